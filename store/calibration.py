@@ -15,7 +15,7 @@ class Trials:
     # One row for each pair of a query and a known writer:
     askers: Array
     knowns: Array
-    scores: Array
+    scores: Array  # as leads over the cohort
     # One row for each query, searched for while its own writer was not enrolled:
     strangers: Array
     best_scores: Array  # the highest, descending

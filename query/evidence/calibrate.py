@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from inkdex.indexer.pages import Messages
 from inkdex.indexer.parallel import Progress
+from inkdex.query.evidence.alarms import Field, lowest_false_alarm
 from inkdex.query.evidence.trials import run_trials
-from inkdex.query.evidence.validation import Validation, lowest_false_alarm, validate
+from inkdex.query.evidence.validation import Validation, validate
 from inkdex.query.rank.ranker import Ranker
 from inkdex.store import Writer
 from inkdex.store.calibration import calibrations_to_bytes
@@ -43,7 +44,7 @@ def calibrate(
             continue
         for trials in sorted(calibrations[kind].trials.values(), key=lambda trials: trials.amount):
             if validation := validate(trials):
-                floor = lowest_false_alarm(trials, len(gallery.candidates))
+                floor = lowest_false_alarm(trials, Field.of(gallery))
                 rows.append(Calibrated(kind, validation, floor))
     if not calibrations:
         failed = messages.problems

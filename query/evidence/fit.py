@@ -23,16 +23,17 @@ EXCERPTS = 6
 MARKINGS = ("unsegmented writing", "segmented characters", "labelled characters")
 
 
-def leads(
+def scores_and_leads(
     ranker: Ranker, gallery: Gallery, query: Features, writers: Array, absent: int = -1
-) -> Array:
-    """What is calibrated: each writer's lead over the cohort, with `absent` not enrolled."""
+) -> tuple[Array, Array]:
+    """Each writer's score, and its lead over the cohort, with `absent` not enrolled."""
     cohort = gallery.cohort[gallery.cohort != absent]
     everyone = np.union1d(writers, cohort)
     evidence = ranker.evidence(gallery, query, everyone, absent=absent)
     scores = ranker.weighted(gallery.kind, evidence, len(query.shapes[gallery.kind])).scores
     peers, own = scores[np.isin(everyone, cohort)], scores[np.searchsorted(everyone, writers)]
-    return np.array([lead(s, peers[cohort != w]) for w, s in zip(writers, own, strict=True)])
+    leads = [lead(s, peers[cohort != w]) for w, s in zip(writers, own, strict=True)]
+    return own, np.array(leads)
 
 
 def typicality(gallery: Gallery, query: Shapes) -> float:
@@ -61,7 +62,8 @@ def resemble_each_other(
         query = excerpt(
             Features({gallery.kind: hand.shapes}, hand.blocks), gallery.kind, trials.amount, rng
         )
-        scores.append(leads(ranker, gallery, query, np.setdiff1d(writers, writer), absent=writer))
+        fellows = np.setdiff1d(writers, writer)
+        scores.append(scores_and_leads(ranker, gallery, query, fellows, absent=writer)[1])
     middle, deviation = _robust(trials.scores[trials.askers != trials.knowns])
     return bool(np.mean(scores) > middle + 2 * deviation / len(writers) ** 0.5)
 

@@ -8,6 +8,7 @@ from typing import Literal
 
 import numpy as np
 
+from inkdex.query.evidence.alarms import Field, false_alarm_rate, lowest_false_alarm
 from inkdex.query.evidence.fit import (
     FELLOWS,
     MARKINGS,
@@ -17,12 +18,7 @@ from inkdex.query.evidence.fit import (
     typicality,
 )
 from inkdex.query.evidence.ratios import in_words
-from inkdex.query.evidence.validation import (
-    Validation,
-    alarm_threshold,
-    lowest_false_alarm,
-    validate,
-)
+from inkdex.query.evidence.validation import Validation, validate
 from inkdex.query.question import Question
 from inkdex.query.rank.channels import spread
 from inkdex.query.rank.cohort import lead
@@ -98,7 +94,6 @@ class Judge:
             then = len(calibration.pages)
             if len(pages) + then - 2 * old.sum() > MOST_CHANGE * then:
                 self.outdated.add(kind)
-        self._threshold = lru_cache(maxsize=64)(alarm_threshold)
         self._resemble = lru_cache(maxsize=64)(resemble_each_other)
         self._validate = lru_cache(maxsize=64)(validate)
 
@@ -135,7 +130,7 @@ class Judge:
         validation = self._validate(trials, frozenset(calibration.page_writers[own].tolist()))
         if validation is None:
             raise UncalibratedError("too few other writers were calibrated; add more, then again")
-        if (log10_lr := validation.log10_lr(self._score(hit, trials))) > 0:
+        if (log10_lr := validation.log10_lr(lead(*self._scaled(hit, trials)))) > 0:
             self._check_fellows(hit.vocabulary, own_pages, trials)
         return log10_lr, validation
 
@@ -145,30 +140,36 @@ class Judge:
         rate, kind = settings.false_alarm, question.features.kind
         trials = self._trials(question, hits[0], settings, enrolled)
         own, *pictured = self._ranker.galleries[kind]
-        writers = len(own.candidates)
-        if (threshold := self._threshold(trials, writers, rate)) is None:
-            floor = lowest_false_alarm(trials, writers)
+        field = Field.of(own)
+        if (floor := lowest_false_alarm(trials, field)) > rate:
             remedy = f"raise --false-alarm to {math.ceil(1000 * floor) / 1000}, or " * (floor < 0.5)
             raise UncalibratedError(
                 f"the calibration has too few writers to vouch for {percent(rate)} false alarms "
-                f"among {writers:,}; {remedy}calibrate with more writers (--reference)"
+                f"among {field.candidates:,}; {remedy}calibrate with more writers (--reference)"
             )
-        passing = [
-            hit.writer
-            for hit in hits
-            if not hit.across_kinds and self._score(hit, trials) > threshold
-        ]
-        usual = f"a stranger's writing reaches in {percent(rate)} of searches"
-        if passing[:1] == [hits[0].writer]:
-            self._check_fellows(kind, self._snapshot.pages_of(passing[0]), trials)
-            reason = f"{passing[0]} scores above what {usual}"
-            also = f"; so does {', '.join(passing[1:])}, so they are not told apart"
-            return Verdict("candidate", reason + also * (len(passing) > 1), rate, passing[0])
+        first, peers = self._scaled(hits[0], trials)
+        # Reference writers are never listed, but they are rivals all the same.
+        rivals = np.sort([*peers, *(self._scaled(hit, trials)[0] for hit in hits[1:])])[::-1]
+
+        def is_clear(score: float, others: Array) -> bool:
+            margin = score - others[0] if len(others) else 0
+            return margin > 0 and false_alarm_rate(trials, field, margin) <= rate
+
+        usual = f"by more than a stranger's writing brings about in {percent(rate)} of searches"
+        if is_clear(first, rivals):
+            self._check_fellows(kind, self._snapshot.pages_of(hits[0].writer), trials)
+            reason = f"{hits[0].writer} leads all others {usual}"
+            return Verdict("candidate", reason, rate, hits[0].writer)
+        if len(hits) > 1:
+            second = self._scaled(hits[1], trials)[0]
+            if is_clear(second, rivals[~np.isclose(rivals, second)]):
+                pair = f"{hits[0].writer} and {hits[1].writer}"
+                return Verdict("none", f"{pair} both lead the rest, but are not told apart", rate)
         if any(len(gallery.candidates) for gallery in pictured):
             raise UncalibratedError(
                 f"no writer of {kind} pages stands out, and pen against scan is not calibrated"
             )
-        return Verdict("none", f"nobody scores above what {usual}", rate)
+        return Verdict("none", f"nobody leads all others {usual}", rate)
 
     def _check_fellows(self, kind: Kind, own_pages: Array, trials: Trials) -> None:
         """Before a likeness counts against a writer, see that their fellows do not all share it.
@@ -216,14 +217,14 @@ class Judge:
             raise UncalibratedError(f"this writing resembles few of the known writers, {_UNLIKE}")
         return reached
 
-    def _score(self, hit: Hit, trials: Trials) -> float:
-        """The lead over the cohort, as though the question were as short as the trials."""
+    def _scaled(self, hit: Hit, trials: Trials) -> tuple[float, Array]:
+        """The score and the cohort's, as though the question were as short as the trials."""
         weights, shapes = self._ranker.model.weights[hit.vocabulary], len(hit.justification.query)
         factors = [
             weigh(weights[n], trials.amount) / weigh(weights[n], shapes) for n in hit.channels
         ]
         peers = np.dot(factors, [hit.justification.peers[name] for name in hit.channels])
-        return lead(np.dot(factors, [*hit.channels.values()]), peers)
+        return float(np.dot(factors, [*hit.channels.values()])), peers
 
 
 def percent(rate: float) -> str:

@@ -9,7 +9,7 @@ from statistics import median_low
 import numpy as np
 
 from inkdex.indexer.parallel import Progress, in_parallel
-from inkdex.query.evidence.fit import leads, marking_of, typicality
+from inkdex.query.evidence.fit import marking_of, scores_and_leads, typicality
 from inkdex.query.excerpt import excerpt
 from inkdex.query.rank.gallery import MOST_SHAPES, Gallery
 from inkdex.query.rank.pages import PagesInMemory
@@ -145,13 +145,13 @@ def _trial(ranker: Ranker, gallery: Gallery, query: Features, asker: int, held_o
     shortlist = ranker.shortlist(gallery, shapes, others, DEFAULTS.shortlist, DEFAULTS)
     knowns = np.intersect1d(gallery.cohort, others)  # a fair sample, unlike the shortlist
     scored = np.union1d(shortlist, [*knowns, asker])
-    scores = leads(ranker, gallery, query, scored, absent=asker)
-    best = np.sort(scores[np.isin(scored, shortlist)])[::-1]
+    scores, leads = scores_and_leads(ranker, gallery, query, scored, absent=asker)
+    best = np.sort(scores[scored != asker])[::-1][: DEFAULTS.shortlist]
     if held_out:
         knowns = np.union1d(knowns, [asker])
         if asker in gallery.cohort:
-            scores[scored == asker] = leads(ranker, gallery, query, np.array([asker]))
-    own = scores[np.isin(scored, knowns)]
+            leads[scored == asker] = scores_and_leads(ranker, gallery, query, np.array([asker]))[1]
+    own = leads[np.isin(scored, knowns)]
     return _Trial(len(shapes), asker, knowns, own, best, typicality(gallery, shapes))
 
 

@@ -72,27 +72,3 @@ def validate(trials: Trials, left_out: Collection[int] = ()) -> Validation | Non
         different_llrs=bounded[~truth],
         line=fit_line(scores, same),
     )
-
-
-def lowest_false_alarm(trials: Trials, writers: int) -> float:
-    """The rate that even a score above every stranger's may have, in a search of so many."""
-    return writers / trials.searched / (len(np.unique(trials.strangers)) + 1)
-
-
-def alarm_threshold(trials: Trials, writers: int, rate: float) -> float | None:
-    """The score that a stranger's best match among `writers` exceeds at most at this rate.
-
-    Each trial writer counts once, however many queries they gave, and the next stranger is taken
-    to beat them all. None if the trials are too few to vouch for the rate.
-    """
-    floor = lowest_false_alarm(trials, writers)
-    if floor > rate:
-        return None
-    ratio = writers / trials.searched
-    _, owners, queries = np.unique(trials.strangers, return_inverse=True, return_counts=True)
-    # A query with c scores above the threshold raises an alarm with a chance of at most ratio·c.
-    chances = np.minimum(ratio * np.arange(trials.best_scores.shape[1] + 1), max(1, ratio))
-    added = np.diff(chances) / queries[owners, None] / (len(queries) + 1)
-    order = np.argsort(-trials.best_scores, axis=None)
-    allowed = np.searchsorted(floor + added.ravel()[order].cumsum(), rate, side="right")
-    return float(trials.best_scores.ravel()[order[min(int(allowed), len(order) - 1)]])

@@ -24,7 +24,7 @@ VERDICTS = {
 }
 CAUTIONS = {
     "candidate": "A candidate is a lead for an examiner. `inkdex compare` gives its strength.",
-    "none": "The writer may be someone else, or the writing too little to tell.",
+    "none": "Nobody is excluded: the writer may be someone else, or the writing may not tell.",
     "uncalibrated": "First place only means most alike among these. It is not an identification.",
 }
 

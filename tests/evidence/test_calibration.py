@@ -186,3 +186,16 @@ def test_a_reference_does_not_take_the_place_of_unlabelled_pages(calibrated, tmp
     with pytest.warns(UserWarning, match="also stored under no writer"):
         assert index.remove(reference=True) == 6
     assert index.info().pages["pen"] == 6
+
+
+def test_one_person_under_two_ids_is_no_candidate_and_both_are_named(index):
+    index.add([pen_document(1, seed, 30) for seed in (2, 3)], "alias")
+    verdict = index.search(pen_document(1, 9, 40), settings=LENIENT).verdict
+    assert (verdict.outcome, verdict.writer) == ("none", None)
+    assert all(words in verdict.reason for words in ("alias", "person1", "not told apart"))
+
+
+def test_no_suspect_is_named_for_the_writing_of_a_reference_writer(calibrated):
+    notes = [pen_document(n, 9, 40) for n in range(3, 19)]
+    results = calibrated.search_each(notes, settings=Settings(false_alarm=0.3))
+    assert "candidate" not in {result.verdict.outcome for result in results}

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
+from inkdex.query.evidence.alarms import Field, false_alarm_rate, lowest_false_alarm
 from inkdex.query.evidence.ratios import cllr, cllr_min, elub, fit_line, in_words
-from inkdex.query.evidence.validation import alarm_threshold, validate
+from inkdex.query.evidence.validation import validate
 from inkdex.store.calibration import Trials
 
 
@@ -60,15 +61,22 @@ def test_repeating_the_same_pairs_does_not_widen_the_bounds():
     assert validate(often).bounds == pytest.approx(validate(once).bounds, abs=0.1)
 
 
-@pytest.mark.parametrize("writers", [6, 59, 150])
-def test_the_false_alarm_rate_holds_for_the_whole_search(writers):
-    rng = np.random.default_rng(writers)
-    thresholds = [alarm_threshold(gaussian_trials(60, rng), writers, 0.1) for _ in range(200)]
-    strangers = rng.normal(size=(2000, writers)).max(1)
-    assert 0.06 < np.mean(strangers[:, None] > thresholds) <= 0.11
+@pytest.mark.parametrize(
+    ("field", "least"),
+    [(Field(6, 6), 0.05), (Field(20, 59), 0.06), (Field(59, 59), 0.06), (Field(150, 150), 0.01)],
+)
+def test_the_false_alarm_rate_holds_for_the_whole_search(field, least):
+    rng, alarms = np.random.default_rng(field), []
+    for _ in range(100):
+        trials = gaussian_trials(60, rng)
+        for scores in rng.normal(size=(30, field.rivals)):
+            second, first = np.sort(scores)[-2:]
+            named = scores.argmax() < field.candidates
+            alarms.append(named and false_alarm_rate(trials, field, first - second) <= 0.1)
+    assert least < np.mean(alarms) <= 0.11
 
 
-def test_a_rate_or_size_beyond_the_trials_gets_no_threshold():
+def test_no_margin_vouches_for_a_rate_or_size_beyond_the_trials():
     trials = gaussian_trials(60, np.random.default_rng(0))
-    assert alarm_threshold(trials, 59, 0.01) is None
-    assert alarm_threshold(trials, 1000, 0.1) is None
+    assert false_alarm_rate(trials, Field(59, 59), 100) == pytest.approx(1 / 61)
+    assert lowest_false_alarm(trials, Field(1000, 1000)) > 0.1

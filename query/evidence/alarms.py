@@ -1,0 +1,44 @@
+"""How often a stranger's writing puts somebody as far ahead of all others as a search did."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from inkdex.query.rank.gallery import COHORT, Gallery
+from inkdex.store.calibration import Trials
+
+
+class Field(NamedTuple):
+    """The writers of a search."""
+
+    candidates: int  # who may be named
+    rivals: int  # those, and the cohort's reference writers
+
+    @classmethod
+    def of(cls, gallery: Gallery) -> "Field":
+        candidates = len(gallery.candidates)
+        return cls(candidates, candidates + min(len(gallery.members) - candidates, COHORT))
+
+
+def lowest_false_alarm(trials: Trials, field: Field) -> float:
+    """The rate that even a margin above every stranger's may have: the next may beat them all."""
+    worst = field.candidates / min(field.rivals, trials.searched)
+    return worst / (len(np.unique(trials.strangers)) + 1)
+
+
+def false_alarm_rate(trials: Trials, field: Field, margin: float) -> float:
+    """At most how often a stranger's first place is a candidate who leads by this margin.
+
+    A smaller field than the trials' is a random part of theirs. A larger one is several like it,
+    and whoever leads in the whole leads in their own part too. Each trial writer counts once,
+    however many queries they gave.
+    """
+    scores = trials.best_scores
+    close = np.array([np.searchsorted(-row, margin - row) - 1 for row in scores]).clip(0)
+    # The chance that the field holds none of 0, 1, 2... given writers who come close to a leader.
+    left = np.maximum(trials.searched - 1 - np.arange(scores.shape[1]), 1)
+    unopposed = np.cumprod([1, *(1 - (field.rivals - 1) / left).clip(0)])
+    chances = field.candidates / trials.searched * unopposed[close].sum(1)
+    _, owners, queries = np.unique(trials.strangers, return_inverse=True, return_counts=True)
+    seen = float((chances / queries[owners]).sum())
+    return lowest_false_alarm(trials, field) + seen / (len(queries) + 1)
