@@ -1,7 +1,7 @@
 """Add pages to an index, committing as the work goes on."""
 
 import time
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
@@ -11,7 +11,7 @@ from pathlib import PurePath
 import numpy as np
 
 from inkdex.indexer.pages import Job, Messages, for_each_page
-from inkdex.indexer.parallel import Progress
+from inkdex.indexer.parallel import Progress, in_parallel
 from inkdex.indexer.readers import Collected
 from inkdex.indexer.workers import Workers
 from inkdex.store import Entry, Snapshot, Writer
@@ -106,16 +106,19 @@ class Enroller:
                 else:
                     self.report.unchanged += 1
 
-        for batch in batches(new_entries()):
-            # A page that now has a writer takes the place of its unlabelled self.
-            labelled = (entry.page for entry in batch if self._prefix == "")
-            self._writer.commit(batch, remove=[replace(page, writer=None).id for page in labelled])
+        # Extraction goes on while a batch is written and segments merge.
+        deque(in_parallel(self._store, batches(new_entries()), workers=1, ahead=2), maxlen=0)
         still_there = [page for page in changed if self._writer.snapshot.find(page.id) is not None]
         snapshot = self._writer.commit(update=still_there)
         self.report.added, self.report.updated = len(added), len(still_there)
         self.report.warnings += _stored_twice(snapshot, contents)
         self.report.warnings = list(dict.fromkeys(self.report.warnings))
         return self.report
+
+    def _store(self, batch: list[Entry]) -> None:
+        """A page that now has a writer takes the place of its unlabelled self."""
+        labelled = (entry.page for entry in batch if self._prefix == "")
+        self._writer.commit(batch, remove=[replace(page, writer=None).id for page in labelled])
 
     def _stored(self, job: Job, writer: str | None) -> Page | None:
         if (stored := self._find(_page(job, writer).id)) is None:
@@ -144,10 +147,8 @@ def _page(job: Job, writer: str | None) -> Page:
 
 def _stored_twice(snapshot: Snapshot, contents: set[str]) -> Iterator[str]:
     """A line for each page among these files whose ink is stored more than once."""
-    positions = np.flatnonzero(
-        np.isin(snapshot.contents.astype("S16"), np.array([*contents], "S16"))
-    )
-    _, files, counts = np.unique(snapshot.contents[positions], False, True, True)
+    positions = snapshot.holding(contents)
+    _, files, counts = np.unique(snapshot.content_keys[positions], False, True, True)
     claims = defaultdict(list)
     for page in map(snapshot.page, positions[counts[files] > 1]):
         if page.writer is not None:

@@ -40,9 +40,12 @@ def _controller(modules: int) -> ThreadpoolController:
 
 
 def in_parallel(
-    work: Callable[[Item], Result], items: Iterable[Item], workers: int | None = None
+    work: Callable[[Item], Result],
+    items: Iterable[Item],
+    workers: int | None = None,
+    ahead: int = 3,
 ) -> Iterator[Result]:
-    """Results in order. Only a few items are taken ahead, which bounds memory."""
+    """Results in order. Only `ahead` items a worker are under way, which bounds memory."""
     workers = workers or cores()
     pending: deque[Future[Result]] = deque()
     pool = ThreadPoolExecutor(workers)
@@ -50,7 +53,7 @@ def in_parallel(
         with one_thread_each():
             for item in items:
                 pending.append(pool.submit(work, item))
-                if len(pending) >= 3 * workers:
+                if len(pending) >= ahead * workers:
                     yield pending.popleft().result()
             while pending:
                 yield pending.popleft().result()

@@ -1,11 +1,11 @@
 """Remove pages from an index, and compute it again from its originals."""
 
+import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
 
-import numpy as np
+from cachetools import LRUCache, cached
 
 from inkdex.indexer.enrol import batches
 from inkdex.indexer.extract import EXTRACTOR
@@ -34,7 +34,7 @@ def remove(
     gone = [snapshot.page(position) for position in positions]
     # A file that holds an erased page must go too, so its other pages are saved on their own.
     extracts = {}
-    for position in np.flatnonzero(np.isin(snapshot.contents, [p.content for p in gone])).tolist():
+    for position in snapshot.holding(page.content for page in gone).tolist():
         page = snapshot.page(position)
         if position in positions:
             continue
@@ -53,12 +53,15 @@ def rebuild(writer: Writer, model: Model, progress: Progress) -> int:
     """Extract every page again, and commit all at once; return how many there are."""
     snapshot = writer.snapshot
 
-    @lru_cache(maxsize=4)
-    def original_of(content: str) -> Original:
-        return snapshot.original(holders[content])
+    recent: LRUCache[str, Original] = LRUCache(4)  # a file of many pages is read once
 
-    def again(page: Page) -> Entry:
-        job = Job(original_of(page.content), page.number, page.options, page.writer)
+    @cached(recent, key=lambda position, page: page.content, lock=threading.Lock())
+    def original_of(position: int, page: Page) -> Original:
+        return snapshot.original(position)
+
+    def again(position: int) -> Entry:
+        page = snapshot.page(position)
+        job = Job(original_of(position, page), page.number, page.options, page.writer)
         columns = attempt(lambda: workers.columns(job.read()))
         if isinstance(columns, InkdexError):
             raise StoreError(
@@ -68,12 +71,10 @@ def rebuild(writer: Writer, model: Model, progress: Progress) -> int:
         return Entry(page, job.original, columns)
 
     def entries() -> Iterator[Entry]:
-        pages = map(snapshot.page, range(len(snapshot)))
-        for done, entry in enumerate(in_parallel(again, pages, workers.count), 1):
+        for done, entry in enumerate(in_parallel(again, range(len(snapshot)), workers.count), 1):
             progress(done, len(snapshot))
             yield entry
 
-    holders = {content: position for position, content in enumerate(snapshot.contents.tolist())}
     with workers_for(model, len(snapshot)) as workers:
         return len(writer.replace_all(batches(entries()), model.data, EXTRACTOR))
 

@@ -232,7 +232,7 @@ class Generation:
         }
         for page, features in zip(question.pages, question.page_features, strict=True):
             if origin := page.origin:
-                same_file = np.flatnonzero(snapshot.contents == origin.original.sha256).tolist()
+                same_file = snapshot.holding([origin.original.sha256]).tolist()
                 found |= {at for at in same_file if snapshot.page(at).number == origin.page}
             found |= {at for at, stored in own.items() if same_ink(features, stored)}
         return sorted(found)

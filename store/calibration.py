@@ -36,10 +36,6 @@ class Calibration:
     reference_writers: int  # of those
 
 
-def page_keys(ids: Array) -> Array:
-    return ids.astype("S16")
-
-
 def calibrations_to_bytes(calibrations: Mapping[Kind, Calibration]) -> bytes:
     return pack(flatten(calibrations, "calibration"))
 

@@ -1,4 +1,4 @@
-"""Files that can be computed again from the segments: caches and the catalog."""
+"""Files that can be computed again from the segments, as the catalog can."""
 
 import re
 from contextlib import suppress
@@ -12,7 +12,7 @@ from inkdex.store.manifest import Manifest, read_manifest
 _KEY = re.compile(r"(?P<name>\w[\w.-]*)-\w+")
 
 
-def name_of(key: str) -> str:
+def _name_of(key: str) -> str:
     match = _KEY.fullmatch(key)
     if not match:
         raise ValueError(f"the cache key {key!r} is not of the form name-digest")
@@ -37,7 +37,7 @@ class DerivedFiles:
         return b""
 
     def write(self, key: str, data: bytes) -> None:
-        name = name_of(key)
+        name = _name_of(key)
         lock = self._lock or FolderLock(self._index)
         with suppress(OSError, StoreError), lock.if_free() as free:
             # An outdated reader would put back what a removal has erased.
@@ -47,6 +47,6 @@ class DerivedFiles:
                 self._folder.unlink()
             self._folder.mkdir(exist_ok=True)
             for path in self._folder.iterdir():
-                if not _KEY.fullmatch(path.name) or name_of(path.name) == name:
+                if not _KEY.fullmatch(path.name) or _name_of(path.name) == name:
                     path.unlink()
             write_atomically(self._folder / key, data)

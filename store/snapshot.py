@@ -1,10 +1,11 @@
 """One generation of an index, unchanged by whatever is committed later."""
 
+import binascii
 import hashlib
 import mmap
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import accumulate, chain
@@ -13,12 +14,10 @@ from pathlib import Path
 import numpy as np
 
 from inkdex.store.arrays import Layout
-from inkdex.store.derived import DerivedFiles, name_of
+from inkdex.store.derived import DerivedFiles
 from inkdex.store.disk import DamageError, explained, map_file
-from inkdex.store.errors import StoreError
 from inkdex.store.lock import FolderLock
 from inkdex.store.manifest import Manifest, StoredFile, read_manifest
-from inkdex.store.npz import pack, unpack
 from inkdex.store.postings import join
 from inkdex.store.records import Array, Kind, Original, Page, Postings
 from inkdex.store.segment import Segment
@@ -60,7 +59,6 @@ class Snapshot:
                 self._mapped[file] = map_file(folder / file.name, file.size)
         self._starts = list(accumulate((file.pages for file in manifest.segments), initial=0))
         self._postings: dict[tuple[Kind, int], Postings] = {}
-        self._caches: dict[str, tuple[str, dict[str, Array]]] = {}
 
     @classmethod
     def open(cls, folder: Path | str, lock: FolderLock | None = None) -> "Snapshot":
@@ -129,8 +127,18 @@ class Snapshot:
         return self._text("pages/ids", 32)
 
     @cached_property
-    def contents(self) -> Array:
-        return self._text("pages/contents", 64)
+    def id_keys(self) -> Array:
+        """The start of each id as a number, which sorts alike and much faster."""
+        return self._keys("pages/ids")
+
+    @cached_property
+    def content_keys(self) -> Array:
+        """The same for the hash of each page's original."""
+        return self._keys("pages/contents")
+
+    def holding(self, contents: Iterable[str]) -> Array:
+        """The ascending positions of the pages whose originals' hashes have these keys."""
+        return np.flatnonzero(np.isin(self.content_keys, keys_of(np.array([*contents], "S"))))
 
     @cached_property
     def kinds(self) -> Array:
@@ -179,13 +187,10 @@ class Snapshot:
         """How many rows of a column each page has."""
         return np.concatenate([np.empty(0, np.int64), *(s.lengths(name) for s in self.segments)])
 
-    def column(self, name: str) -> Array:
-        """All pages' rows, end to end. Copied on each call if they lie in several segments."""
+    def parts(self, name: str) -> list[Array]:
+        """All pages' rows of a column in order, memory-mapped, as one array for each segment."""
         holders = (segment for segment in self.segments if name in segment.layouts)
-        parts = [segment.arrays[f"columns/{name}/values"].read() for segment in holders]
-        if len(parts) > 1:
-            return _frozen(np.concatenate(parts))
-        return parts[0] if parts else self._no_rows(name)
+        return [segment.arrays[f"columns/{name}/values"].read() for segment in holders]
 
     def postings(self, kind: Kind, prototypes: int = 0) -> Postings:
         """Labelled pages' hits. `starts` covers those in use, and at least `prototypes`."""
@@ -196,23 +201,6 @@ class Snapshot:
             )
             self._postings[kind, prototypes] = Postings(*map(_frozen, joined))
         return self._postings[kind, prototypes]
-
-    def cached(self, key: str, compute: Callable[[], dict[str, Array]]) -> dict[str, Array]:
-        """What `compute` returns, kept in the index under the key "name-digest" if possible.
-
-        Caches outlive commits that only add, so the digest must cover all that `compute` reads.
-        """
-        name = name_of(key)
-        known_key, arrays = self._caches.get(name, ("", {}))
-        if known_key != key:
-            try:
-                arrays = unpack(self.derived.read(key))
-            except StoreError:
-                data = pack(compute())
-                self.derived.write(key, data)
-                arrays = unpack(data)  # so that the first caller sees just what later ones will
-            self._caches[name] = key, {field: _frozen(array) for field, array in arrays.items()}
-        return dict(arrays)
 
     @cached_property
     def _writer_positions(self) -> list[Array]:
@@ -232,10 +220,20 @@ class Snapshot:
         parts = (segment.arrays[name].read() for segment in self.segments)
         return _frozen(np.concatenate([np.empty(0, dtype), *parts]))
 
+    def _keys(self, name: str) -> Array:
+        parts = (keys_of(segment.arrays[name].read()) for segment in self.segments)
+        return _frozen(np.concatenate([np.empty(0, np.uint64), *parts]))
+
     def _text(self, name: str, width: int) -> Array:
         # Widening ASCII to code points is much quicker than NumPy's decoding.
         ascii_bytes = self._per_page(name, f"S{width}").view(np.uint8)
         return _frozen(ascii_bytes.astype(np.uint32).view(f"U{width}"))
+
+
+def keys_of(hashes: Array) -> Array:
+    """The first 16 digits of hexadecimal hashes, as numbers."""
+    digits = hashes.astype("S16").tobytes()
+    return np.frombuffer(binascii.unhexlify(digits), ">u8").astype(np.uint64)
 
 
 def _frozen(array: Array) -> Array:

@@ -25,7 +25,7 @@ from inkdex.query.rank.cohort import lead
 from inkdex.query.rank.ranker import DEFAULTS, Ranker, weigh
 from inkdex.query.rank.results import Hit, Settings
 from inkdex.store import Snapshot
-from inkdex.store.calibration import Trials, calibrations_from_bytes, page_keys
+from inkdex.store.calibration import Trials, calibrations_from_bytes
 from inkdex.store.records import Array, Kind
 
 MOST_CHANGE = 1 / 3  # of the pages, added or removed
@@ -89,7 +89,7 @@ class Judge:
         self._calibrated: dict[Kind, Array] = {}  # the writers who had pages at the time
         for kind, calibration in self.calibrations.items():
             pages = np.flatnonzero((snapshot.kinds == kind) & (snapshot.writer_of >= 0))
-            old = np.isin(page_keys(snapshot.ids[pages]), calibration.pages)
+            old = np.isin(snapshot.id_keys[pages], calibration.pages)
             self._calibrated[kind] = np.unique(snapshot.writer_of[pages[old]])
             then = len(calibration.pages)
             if len(pages) + then - 2 * old.sum() > MOST_CHANGE * then:
@@ -126,7 +126,7 @@ class Judge:
                 f"the known writing has {known_shapes} shapes, and the calibration was made with "
                 f"{calibration.least_known} or more; give more known writing"
             )
-        own = np.isin(calibration.pages, page_keys(self._snapshot.ids[own_pages]))
+        own = np.isin(calibration.pages, self._snapshot.id_keys[own_pages])
         validation = self._validate(trials, frozenset(calibration.page_writers[own].tolist()))
         if validation is None:
             raise UncalibratedError("too few other writers were calibrated; add more, then again")

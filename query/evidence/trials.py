@@ -16,7 +16,7 @@ from inkdex.query.rank.pages import PagesInMemory
 from inkdex.query.rank.ranker import DEFAULTS, Ranker
 from inkdex.query.same_ink import same_ink
 from inkdex.store import Snapshot
-from inkdex.store.calibration import Calibration, Trials, page_keys
+from inkdex.store.calibration import Calibration, Trials
 from inkdex.store.errors import UsageError
 from inkdex.store.features import Features, read_features
 from inkdex.store.model import Model
@@ -52,7 +52,7 @@ def documents_of(
     positions = positions[snapshot.kinds[positions] == kind]
     seen: list[tuple[Page, Features, str]] = []
     documents, shapes = defaultdict(list), 0
-    for position in positions[np.argsort(snapshot.ids[positions])].tolist():
+    for position in positions[np.argsort(snapshot.id_keys[positions])].tolist():
         page = snapshot.page(position)
         features = read_features(partial(snapshot.rows, position), vocabularies)
         ties = (
@@ -105,7 +105,7 @@ def run_trials(
     known = [sum(len(document.shapes[kind]) for document in own[1:]) for own in with_two]
     return Calibration(
         trials=usable,
-        pages=page_keys(snapshot.ids[pages]),
+        pages=snapshot.id_keys[pages],
         page_writers=numbers[snapshot.writer_of[pages]],
         least_known=int(np.quantile(known, 0.1)),
         marking=median_low(marking_of(own[0].shapes[kind]) for own in writers),

@@ -38,7 +38,6 @@ def write_manifest(grouping: Grouping, path: Path) -> None:
     """Files that are no longer where they were indexed from are written into a folder beside it."""
     require_new(path)
     snapshot, text = grouping.snapshot, io.StringIO()
-    holders = {content: position for position, content in enumerate(snapshot.contents.tolist())}
 
     @cache
     def file_of(given: str, content: str) -> str:
@@ -47,7 +46,7 @@ def write_manifest(grouping: Grouping, path: Path) -> None:
             name = f"{content[:12]}-{PurePath(given).name[-100:]}"
             file = path.with_name(f"{path.stem}-files") / name
             file.parent.mkdir(exist_ok=True)
-            file.write_bytes(snapshot.original(holders[content]).data)
+            file.write_bytes(snapshot.original(snapshot.holding([content]).item(0)).data)
         relative = Path(os.path.relpath(file.resolve(), path.parent.resolve())).as_posix()
         return f"./{relative}"  # so that a spreadsheet never takes a name for a formula
 

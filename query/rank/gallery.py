@@ -79,8 +79,8 @@ class Gallery:
         known, name = self.known, f"{self.kind}.residuals"
         pages = np.flatnonzero(known.lengths(name))
         amounts = known.lengths(f"{self.kind}.hits")[pages]
-        return WriterVectors.pool(
-            known.column(name), known.writer_of[pages], amounts, len(known.writers), self.cohort
+        return WriterVectors(
+            known.parts(name), known.writer_of[pages], amounts, len(known.writers), self.cohort
         )
 
     def _hand(self, writer: int) -> Hand:
@@ -97,5 +97,6 @@ class Gallery:
         return Hand(pages, Shapes.pooled(shapes), Blocks.pooled(blocks)[:MOST_BLOCKS])
 
     def _in_hash_order(self, pages: Array) -> Array:
-        ordered: Array = pages[np.lexsort([self.known.ids[pages], self.known.contents[pages]])]
+        keys = [self.known.id_keys[pages], self.known.content_keys[pages]]
+        ordered: Array = pages[np.lexsort(keys)]
         return ordered

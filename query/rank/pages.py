@@ -5,14 +5,16 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from typing import Protocol
 
+import numba
 import numpy as np
 
 from inkdex.indexer.extract import columns_of
 from inkdex.store import Snapshot
 from inkdex.store.features import Features
 from inkdex.store.model import Model
-from inkdex.store.postings import hits_column, invert, join
+from inkdex.store.postings import hits_column
 from inkdex.store.records import REFERENCE, Array, Kind, Postings
+from inkdex.store.snapshot import keys_of
 
 
 class KnownPages(Protocol):
@@ -23,13 +25,13 @@ class KnownPages(Protocol):
     @property
     def kinds(self) -> Array: ...
     @property
-    def contents(self) -> Array: ...
+    def content_keys(self) -> Array: ...
     @property
-    def ids(self) -> Array: ...
+    def id_keys(self) -> Array: ...
     def pages_of(self, writer: int, /) -> Array: ...
     def rows(self, position: int, name: str, /) -> Array: ...
     def lengths(self, name: str, /) -> Array: ...
-    def column(self, name: str, /) -> Array: ...
+    def parts(self, name: str, /) -> list[Array]: ...
     def postings(self, kind: Kind, prototypes: int, /) -> Postings: ...
 
 
@@ -49,7 +51,8 @@ class PagesInMemory:
         self._columns = [columns_of(features, model.vocabularies) for features in self._features]
         self.kinds = np.array([features.kind for features in self._features])
         hits = [features.shapes[features.kind].hits for features in self._features]
-        self.ids = self.contents = np.array([hashlib.sha256(h.data).hexdigest() for h in hits])
+        hashes = np.array([hashlib.sha256(own.data).hexdigest() for own in hits])
+        self.id_keys = self.content_keys = keys_of(hashes)
 
     def pages_of(self, writer: int) -> Array:
         return np.flatnonzero(self.writer_of == writer)
@@ -60,9 +63,9 @@ class PagesInMemory:
     def lengths(self, name: str) -> Array:
         return np.array([len(columns.get(name, ())) for columns in self._columns])
 
-    def column(self, name: str) -> Array:
-        parts = [columns[name] for columns in self._columns if name in columns]
-        return np.concatenate(parts or [np.empty(0, np.uint16)])
+    def parts(self, name: str) -> list[Array]:
+        own = [columns[name] for columns in self._columns if name in columns]
+        return [np.concatenate(own)] if own else []
 
     def postings(self, kind: Kind, prototypes: int) -> Postings:
         return _inverted(self, kind, prototypes)
@@ -72,12 +75,12 @@ class EachPage:
     """An index in which every page stands for itself, under its id. The reference is left out."""
 
     def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
-        self.kinds, self.contents, self.ids = snapshot.kinds, snapshot.contents, snapshot.ids
-        self.rows, self.lengths, self.column = snapshot.rows, snapshot.lengths, snapshot.column
+        self.id_keys, self.content_keys = snapshot.id_keys, snapshot.content_keys
+        self.rows, self.lengths, self.parts = snapshot.rows, snapshot.lengths, snapshot.parts
+        self.kinds = snapshot.kinds
         listed = np.flatnonzero(~np.isin(snapshot.writer_of, reference_writers(snapshot)))
-        self.positions = listed[np.argsort(self.ids[listed])]
-        self.writers: list[str] = self.ids[self.positions].tolist()
+        self.positions = listed[np.argsort(snapshot.ids[listed])]
+        self.writers: list[str] = snapshot.ids[self.positions].tolist()
         self.writer_of = np.full(len(snapshot), -1)
         self.writer_of[self.positions] = np.arange(len(listed))
 
@@ -85,13 +88,35 @@ class EachPage:
         return self.positions[writer : writer + 1]
 
     def postings(self, kind: Kind, prototypes: int) -> Postings:
-        digest = hashlib.sha256(self.ids[self.positions].data).hexdigest()[:16]
-        key = f"page-postings.{kind}-{digest}"
-        arrays = self._snapshot.cached(key, lambda: _inverted(self, kind, prototypes)._asdict())
-        return Postings(**arrays)
+        return _inverted(self, kind, prototypes)
 
 
 def _inverted(known: KnownPages, kind: Kind, prototypes: int) -> Postings:
-    column, count = hits_column(kind), len(known.writers)
-    users = np.repeat(known.writer_of.astype(np.int32), known.lengths(column))
-    return join([(invert(known.column(column), users, count), np.arange(count))], count, prototypes)
+    hits = np.concatenate([np.empty(0, np.uint16), *known.parts(hits_column(kind))])
+    lengths, owners = known.lengths(hits_column(kind)), known.writer_of.astype(np.int64)
+    pages = np.argsort(owners)[np.count_nonzero(owners < 0) :]
+    totals = np.bincount(owners[pages], lengths[pages], len(known.writers)).astype(np.int64)
+    spans = np.cumsum(np.append(0, lengths))
+    starts, users, counts = _by_prototype(hits, spans, pages, owners, prototypes)
+    return Postings(starts, users, counts, totals)
+
+
+@numba.njit(cache=True, nogil=True, boundscheck=True)  # type: ignore[untyped-decorator]
+def _by_prototype(
+    hits: Array, spans: Array, pages: Array, owners: Array, prototypes: int
+) -> tuple[Array, Array, Array]:
+    """A counting sort of the hits of `pages`, which are in the order of their owners."""
+    last, starts = np.full(prototypes, -1), np.zeros(prototypes + 1, np.int64)
+    for page in pages:
+        for hit in hits[spans[page] : spans[page + 1]]:
+            starts[hit + 1] += last[hit] != owners[page]
+            last[hit] = owners[page]
+    starts = starts.cumsum()
+    users, counts = np.empty(starts[-1], np.int32), np.zeros(starts[-1], np.uint32)
+    last[:], rows = -1, starts[:-1] - 1
+    for page in pages:
+        for hit in hits[spans[page] : spans[page + 1]]:
+            rows[hit] += last[hit] != owners[page]
+            last[hit] = users[rows[hit]] = owners[page]
+            counts[rows[hit]] += 1
+    return starts, users, counts

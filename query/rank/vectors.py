@@ -1,58 +1,74 @@
-"""One compact residual vector for each writer, and an exact scan of them all."""
+"""An exact scan of every page's compact residual vector, read in place and pooled by writer."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
 
 import numba
 import numpy as np
 
 from inkdex.store.records import Array
 
+WRITERS_AT_ONCE = 2048
 
-@dataclass(frozen=True, eq=False)
+
 class WriterVectors:
-    vectors: Array  # (writers, dimensions) int8
-    usual: Array  # the cohort's mean vector
-    lengths: Array  # of each vector, once that mean is taken from it
+    """A writer's vector is the mean of their pages', weighted by amount of writing.
 
-    @classmethod
-    def pool(
-        cls, pages: Array, owners: Array, amounts: Array, writers: int, cohort: Array
-    ) -> "WriterVectors":
-        """Average each writer's page vectors by their amounts of writing. Owner -1 is left out."""
-        order = np.argsort(owners)
+    Sums over pages are of whole numbers, so their order cannot matter. Owner -1 is left out.
+    """
+
+    def __init__(
+        self, parts: Sequence[Array], owners: Array, amounts: Array, writers: int, cohort: Array
+    ) -> None:
+        self._parts, self._owners, self._amounts = parts, owners, amounts.astype(np.float64)
+        self._firsts = list(accumulate(map(len, parts), initial=0))
+        self._totals = self._by_writer(1, writers).clip(1)
+        order = np.argsort(owners, kind="stable")
         starts = np.searchsorted(owners[order], np.arange(writers + 1))
-        vectors = _pooled(pages, amounts, order, starts)
-        usual = vectors[cohort].mean(0, dtype=np.float32)
-        return cls(vectors, usual, _distances(vectors, usual) + 1)
+        own = (order[starts[writer] : starts[writer + 1]] for writer in cohort)
+        sums = np.array([self._amounts[pages] @ self._vectors(pages) for pages in own])
+        self._usual = (sums / self._totals[cohort, None]).mean(0).astype(np.float32)
+        lengths = []
+        for first in range(0, writers, WRITERS_AT_ONCE):
+            bounds = starts[first : first + WRITERS_AT_ONCE + 1]
+            pages = order[bounds[0] : bounds[-1]]
+            vectors, weights = self._vectors(pages), self._amounts[pages]
+            lengths.append(_distances(vectors, weights, bounds - bounds[0], self._usual))
+        self._lengths = np.concatenate(lengths) + 1
 
     def likeness(self, query: Array) -> Array:
         """The query's projection on what sets each writer apart from the cohort."""
-        likeness: Array = (_dots(self.vectors, query) - self.usual @ query) / self.lengths
+        dots = np.concatenate([_dots(part, query) for part in self._parts])
+        means = self._by_writer(dots, len(self._totals)) / self._totals
+        likeness: Array = (means - self._usual @ query) / self._lengths
         return likeness
 
+    def _by_writer(self, values: Array | int, writers: int) -> Array:
+        return np.bincount(self._owners + 1, self._amounts * values, writers + 1)[1:]
 
-@numba.njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
-def _pooled(pages: Array, amounts: Array, order: Array, starts: Array) -> Array:
-    vectors = np.zeros((len(starts) - 1, pages.shape[1]), np.int8)
-    total = np.empty(pages.shape[1])  # of whole numbers, so the order of the pages cannot matter
-    for writer in range(len(vectors)):
-        total[:], amount = 0, 0
-        for page in order[starts[writer] : starts[writer + 1]]:
-            amount += amounts[page]
-            for d in range(len(total)):
-                total[d] += np.float64(amounts[page]) * pages[page, d]
-        for d in range(len(total)):
-            vectors[writer, d] = np.int32(np.rint(total[d] * (1 / max(amount, 1))))
-    return vectors
+    def _vectors(self, pages: Array) -> Array:
+        vectors = np.empty((len(pages), self._parts[0].shape[1]), np.int8)
+        for part, (first, end) in zip(self._parts, pairwise(self._firsts), strict=True):
+            inside = np.flatnonzero((pages >= first) & (pages < end))
+            vectors[inside] = part[pages[inside] - first]
+        return vectors
 
 
 @numba.njit(cache=True, nogil=True, fastmath=True)  # type: ignore[untyped-decorator]
-def _distances(vectors: Array, usual: Array) -> Array:
-    distances = np.empty(len(vectors), np.float32)
-    for writer in range(len(vectors)):
-        total = np.float32(0)
-        for d in range(len(usual)):
-            total += (np.float32(vectors[writer, d]) - usual[d]) ** 2
+def _distances(vectors: Array, amounts: Array, starts: Array, usual: Array) -> Array:
+    distances = np.empty(len(starts) - 1, np.float32)
+    sums = np.zeros(len(usual))
+    for writer in range(len(distances)):
+        amount = 0.0
+        for page in range(starts[writer], starts[writer + 1]):
+            vector, weight = vectors[page], amounts[page]
+            amount += weight
+            for d in range(len(sums)):
+                sums[d] += weight * vector[d]
+        scale, total = 1 / max(amount, 1), 0.0
+        for d in range(len(sums)):
+            total += (sums[d] * scale - usual[d]) ** 2
+            sums[d] = 0
         distances[writer] = np.sqrt(total)
     return distances
 
@@ -60,9 +76,9 @@ def _distances(vectors: Array, usual: Array) -> Array:
 @numba.njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
 def _dots(vectors: Array, query: Array) -> Array:
     dots = np.empty(len(vectors), np.int32)
-    for writer in range(len(vectors)):
-        vector, total = vectors[writer], np.int32(0)
+    for page in range(len(vectors)):
+        vector, total = vectors[page], np.int32(0)
         for d in range(min(len(vector), len(query))):
             total = np.int32(total + np.int32(np.int32(vector[d]) * np.int32(query[d])))
-        dots[writer] = total
+        dots[page] = total
     return dots

@@ -46,7 +46,7 @@ def test_a_calibrated_report_has_its_ratio_its_limits_and_its_hashes(pens, tmp_p
     assert "Disguise, imitation, and capitals against cursive are not validated" in text
     assert hashlib.sha256(note.read_bytes()).hexdigest() in text
     assert pens.snapshot.model_hash in text
-    assert all(pens.snapshot.contents[page] in text for page in pens.snapshot.pages_of("w2"))
+    assert all(pens.snapshot.page(page).content in text for page in pens.snapshot.pages_of("w2"))
 
 
 def test_an_uncalibrated_report_names_nobody_and_fetches_nothing(scans, tmp_path):

@@ -30,10 +30,16 @@ def read_everything(snapshot):
         "pages": [(snapshot.page(i), snapshot.original(i)) for i in range(len(snapshot))],
         "tables": [
             getattr(snapshot, name).tolist()
-            for name in ("ids", "contents", "kinds", "writer_of", "stamps")
+            for name in ("ids", "content_keys", "kinds", "writer_of", "stamps")
         ],
         "found": [snapshot.find(page_id) for page_id in snapshot.ids],
-        "columns": [(snapshot.column(c).tolist(), snapshot.lengths(c).tolist()) for c in columns],
+        "columns": [
+            (
+                [row.tolist() for part in snapshot.parts(c) for row in part],
+                snapshot.lengths(c).tolist(),
+            )
+            for c in columns
+        ],
         "postings": [a.tolist() for kind in ("pen", "scan") for a in snapshot.postings(kind)],
     }
 

@@ -62,7 +62,7 @@ def fail_from(patch, step):
 @pytest.mark.parametrize("rebuild", [False, True])
 def test_a_failure_at_any_step_leaves_the_old_or_the_new(tmp_path, folder, commit, entry, rebuild):
     ann, bo, cy = (entry(name, name) for name in ("ann", "bo", "cy"))
-    commit(ann, bo).cached("cohort-1", lambda: {"x": np.ones(1)})
+    commit(ann, bo).derived.write("catalog-1", b"ann")
     outcomes = []
     for step in count():
         copy = shutil.copytree(folder, tmp_path / str(step))
@@ -127,11 +127,11 @@ def test_kill_9_loses_no_commit_and_readers_see_whole_generations(folder, entry)
         expected = [entry(f"w{n}", str(n)) for n in numbers]
         assert snapshot.ids.tolist() == [e.page.id for e in expected]
         shapes = np.concatenate([e.columns["pen.shapes"] for e in expected])
-        np.testing.assert_array_equal(snapshot.column("pen.shapes"), shapes)
+        np.testing.assert_array_equal(np.concatenate(snapshot.parts("pen.shapes")), shapes)
 
     rng = random.Random(9)
     command = [sys.executable, "-c", ENDLESS_WRITER, folder, Path(__file__).parent]
-    for _ in range(int(os.environ.get("INKDEX_KILLS", 5))):
+    for _ in range(5):
         with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
             try:
                 first = process.stdout.readline()

@@ -31,7 +31,9 @@ def test_pages_come_back_as_they_went_in(folder, commit, entry):
     for at, given in enumerate(entries):
         assert (snapshot.page(at), snapshot.original(at)) == (given.page, given.original)
         assert snapshot.find(given.page.id) == at
-        assert (snapshot.ids[at], snapshot.contents[at]) == (given.page.id, given.page.content)
+        assert snapshot.ids[at] == given.page.id
+        assert f"{snapshot.id_keys[at]:016x}" == given.page.id[:16]
+        assert at in snapshot.holding([given.page.content])
         for name, rows in given.columns.items():
             np.testing.assert_array_equal(snapshot.rows(at, name), rows, strict=True)
     assert snapshot.writers == ("0009", "zoë")
@@ -39,7 +41,7 @@ def test_pages_come_back_as_they_went_in(folder, commit, entry):
     assert snapshot.kinds.tolist() == ["pen", "scan", "pen", "pen"]
     assert [snapshot.pages_of(w).tolist() for w in ("zoë", 0, -1, "9")] == [[0, 3], [2], [1], []]
     assert snapshot.lengths("pen.hits").tolist() == [2, 0, 3, 0]
-    assert snapshot.column("pen.hits").tolist() == [4, 1, 0, 0, 5]
+    assert np.concatenate(snapshot.parts("pen.hits")).tolist() == [4, 1, 0, 0, 5]
     assert snapshot.rows(3, "scan.shapes").shape == (0, 3, 2)
     assert len(snapshot.rows(0, "unheard.of")) == 0
     with pytest.raises(IndexError):

@@ -41,7 +41,7 @@ def test_adding_again_only_updates(commit, entry):
     commit(entry("ann", "a", [1], hand="left"))
     snapshot = commit(entry("ann", "a", [2], document="letter", hand="right"))
     assert (snapshot.page(0).document, snapshot.page(0).metadata) == ("letter", {"hand": "right"})
-    assert snapshot.column("pen.hits").tolist() == [1]
+    assert [part.tolist() for part in snapshot.parts("pen.hits")] == [[1]]
     with pytest.raises(StoreError, match="b is not in the index"):
         commit(update=[entry("ann", "b").page])
 
@@ -68,10 +68,10 @@ def test_remove_erases(folder, commit, entry):
     twin = entry("ann", "ann.png", data=b"shared sheet")
     shared = entry("mallory", "mallory-too.png", data=b"shared sheet")
     old = commit(secret, shared, twin)
-    old.cached("cohort-1", lambda: {"names": np.array([b"mallory"])})
+    old.derived.write("catalog-1", b"mallory")
     Catalog.open(old, {"pen": list("abcdef")}).find("allograph:a")
     commit(remove=[secret.page.id, shared.page.id])
-    old.cached("late-1", lambda: {"names": np.array([b"mallory"])})
+    old.derived.write("late-1", b"mallory")
     left = b"".join(data for _, data in files(folder).values())
     for trace in (b"mallory", b"ransom", b"wyvern", secret.columns["pen.shapes"].tobytes()):
         assert trace not in left
