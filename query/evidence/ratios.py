@@ -65,23 +65,32 @@ def cllr_min(llrs: Array, same: Array) -> float:
     return sum(float(a * np.log2(sum(pool) / a)) for pool in pools for a in pool if a) / 2
 
 
-def elub(llrs: Array, same: Array) -> tuple[float, float]:
+def elub(llrs: Array, same: Array, worth: float = 1) -> tuple[float, float]:
     """The empirical lower and upper bounds of Vergeer et al. (2016), as llrs.
 
     Beyond them, one more misleading pair on each side would make acting on the ratios worse than
-    ignoring them.
+    ignoring them. A same-writer pair counts for `worth`, which is less than 1 if they are related.
     """
     # No bound lies beyond the count of the pairs, and there are never a billion.
     first, last = np.clip([llrs.min(), llrs.max()], [-9, 0], [0, 9]) / BOUND_STEP
     thresholds = np.arange(np.floor(first), np.ceil(last) + 1) * BOUND_STEP
     ones, others = np.sort(llrs[same]), np.sort(llrs[~same])
-    missed = (np.searchsorted(ones, thresholds, "right") + 1) / (len(ones) + 1)
+    missed = (worth * np.searchsorted(ones, thresholds, "right") + 1) / (worth * len(ones) + 1)
     accused = (len(others) - np.searchsorted(others, thresholds, "right") + 1) / (len(others) + 1)
     odds = 10.0**thresholds
     harmful = thresholds[missed + odds * accused > np.minimum(odds, 1)]
     lower = np.max(harmful[harmful <= 0] + BOUND_STEP, initial=thresholds[0])
     upper = np.min(harmful[harmful >= 0] - BOUND_STEP, initial=thresholds[-1])
     return min(float(lower), 0.0), max(float(upper), 0.0)
+
+
+def worth_of_each(values: Array, groups: Array) -> float:
+    """The inverse of Kish's design effect: 1 if a group's values are no more alike than any."""
+    _, members, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    within = values - (np.bincount(members, values) / sizes)[members]
+    variance_within = float(within @ within) / max(len(values) - len(sizes), 1)
+    correlation = max(0, 1 - variance_within / (float(values.var(ddof=1)) + 1e-12))
+    return 1 / (1 + correlation * (float(sizes @ sizes) / len(values) - 1))
 
 
 def in_words(llr: float) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from inkdex.query.evidence.ratios import cllr, cllr_min, elub, fit_line
+from inkdex.query.evidence.ratios import cllr, cllr_min, elub, fit_line, worth_of_each
 from inkdex.store.calibration import Trials
 from inkdex.store.records import Array
 
@@ -53,10 +53,12 @@ def validate(trials: Trials, left_out: Collection[int] = ()) -> Validation | Non
     tested = np.flatnonzero(~np.isnan(llrs))
     if same[tested].all():
         return None
-    # More trials of the same two people are no new evidence of how rare a mistake is.
-    pairs = np.sort([askers[tested], knowns[tested]], axis=0)
-    distinct = tested[np.unique(pairs, axis=1, return_index=True)[1]]
-    bounds = elub(llrs[distinct], same[distinct])
+    # More trials of the same two people are no new evidence of how rarely one passes for the other.
+    # More documents of one writer are, as far as they score differently.
+    own, others = tested[same[tested]], tested[~same[tested]]
+    pairs = np.sort([askers[others], knowns[others]], axis=0)
+    counted = np.append(own, others[np.unique(pairs, axis=1, return_index=True)[1]])
+    bounds = elub(llrs[counted], same[counted], worth_of_each(scores[own], askers[own]))
     bounded, truth = llrs[tested].clip(*bounds), same[tested]
     return Validation(
         amount=trials.amount,

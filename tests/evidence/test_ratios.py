@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from inkdex.query.evidence.alarms import Field, false_alarm_rate, lowest_false_alarm
-from inkdex.query.evidence.ratios import cllr, cllr_min, elub, fit_line, in_words
+from inkdex.query.evidence.ratios import cllr, cllr_min, elub, fit_line, in_words, worth_of_each
 from inkdex.query.evidence.validation import validate
 from inkdex.store.calibration import Trials
 
@@ -36,6 +36,15 @@ def test_costs_by_hand():
 def test_bounds_follow_the_number_of_pairs_however_extreme_the_ratios():
     same = np.arange(108) < 9
     assert elub(np.where(same, 8.0, -8.0), same) == pytest.approx((-1, np.log10(90)), abs=0.02)
+
+
+@pytest.mark.parametrize(("shared", "worth"), [(0, 1), (0.5, 0.4), (1, 0.25)])
+def test_four_values_of_one_writer_are_worth_less_the_more_they_share(shared, worth):
+    rng, writers = np.random.default_rng(0), np.arange(8000) // 4
+    values = shared**0.5 * rng.normal(size=2000)[writers] + (1 - shared) ** 0.5 * rng.normal(
+        size=8000
+    )
+    assert worth_of_each(values, writers) == pytest.approx(worth, rel=0.05)
 
 
 def test_the_verbal_scale():
