@@ -7,6 +7,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import chain, compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,6 +20,8 @@ from inkdex.store.snapshot import Snapshot
 if TYPE_CHECKING:
     from inkdex.store.whoosh_table import Row, WhooshTable
 
+# Whoosh takes seconds to index this many. Beyond it, the segments' equal postings are read.
+MOST_HITS = 100_000
 _VERSION = 1
 _ALLOGRAPH, _WRITER = "allograph", "writer"
 _FIELDS = (_ALLOGRAPH, _WRITER, "kind", "document", "name")
@@ -39,11 +42,6 @@ class Catalog:
     def open(cls, snapshot: Snapshot, names: Mapping[Kind, Sequence[str]]) -> "Catalog":
         """`names` lists each vocabulary's prototype ids, by prototype number."""
         return cls(snapshot, names)
-
-    def refresh(self) -> None:
-        """Update and save both indexes now, so that the first query need not."""
-        with self._turn:
-            _ = self._documents, self._allographs
 
     def find(self, query: str) -> list[str]:
         """The sorted ids of the writers who have a document that matches.
@@ -113,13 +111,28 @@ class Catalog:
         if field == _ALLOGRAPH:
             if type(leaf) is query.Term and not any(leaf.text in n for n in self._names.values()):
                 raise ValueError(f"the model has no prototype {leaf.text}")
-            users = {self._allographs.writer_of[row] for row in self._allographs.matching(leaf)}
+            users = self._users(leaf)
             return {row for row, writer in documents.writer_of.items() if writer in users}
         if field != _WRITER and isinstance(leaf, query.TermRange):
             values = numbers_in_range(leaf, documents.terms(field))
             if values is not None:
                 return {row for v in values for row in documents.matching(query.Term(field, v))}
         return documents.matching(leaf)
+
+    def _users(self, leaf: Any) -> set[str]:
+        """The writers who use a matching prototype."""
+        from inkdex.store.whoosh_query import among
+
+        snapshot = self._snapshot
+        if sum(snapshot.lengths(hits_column(kind)).sum() for kind in self._names) <= MOST_HITS:
+            return {self._allographs.writer_of[row] for row in self._allographs.matching(leaf)}
+        wanted = among(leaf, chain.from_iterable(self._names.values()))
+        uses = np.zeros(len(snapshot.writers), bool)
+        for kind, names in self._names.items():
+            for number in np.flatnonzero(np.isin(names, [*wanted])).tolist():
+                postings = snapshot.postings(kind, len(names))
+                uses[postings.writers[slice(*postings.starts[number : number + 2])]] = True
+        return set(compress(snapshot.writers, uses.tolist()))
 
     @cached_property
     def _documents(self) -> "WhooshTable":

@@ -1,9 +1,12 @@
 """Parse Whoosh's query language strictly: left alone, it makes something of any text."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from whoosh import qparser, query
+from whoosh.fields import KEYWORD, Schema
+from whoosh.filedb.filestore import RamStorage
 
 _QUOTED_OR_RANGE = re.compile(r""""[^"]*"|(?<![^\s:(])'[^']*'(?![^\s)])|[\[{][^\]}]*[\]}]""")
 _BINARY = {"AND", "OR", "ANDNOT", "ANDMAYBE", "REQUIRE"}
@@ -55,6 +58,17 @@ def on_field(leaf: Any, field: str, fold: bool) -> Any:
     if not (value := " ".join(leaf.words) if phrase else leaf.text):
         raise ValueError(f"{field} has no value")
     return (query.Term if phrase else type(leaf))(field, normal(value))
+
+
+def among(leaf: Any, values: Iterable[str]) -> set[str]:
+    """The values that meet a condition on one field."""
+    if type(leaf) is query.Term:
+        return {leaf.text}.intersection(values)
+    index = RamStorage().create_index(Schema(**{leaf.field(): KEYWORD}))
+    index.storage.temp_storage = lambda name=None: RamStorage()
+    with index.writer(compound=False) as writer:
+        writer.add_document(**{leaf.field(): list(values)})
+    return {term.decode() for _, term in leaf.existing_terms(index.reader(), expand=True)}
 
 
 def numbers_in_range(leaf: Any, values: list[str]) -> list[str] | None:

@@ -28,6 +28,8 @@ ANSWERS = {
     "allograph:K2": ["0009"],
     "allograph:k4": [],
     "allograph:k*": ["0009"],
+    "allograph:?1": ["0009", "Ann"],
+    "allograph:[k2 TO k3]": ["0009"],
     "allograph:*": ["0009", "Ann"],
     "allograph:a0 AND allograph:s2": ["Ann"],
     "allograph:a0 AND hand:right": ["Ann"],
@@ -61,7 +63,9 @@ MISTAKES = [
 ]
 
 
-def test_queries(catalog):
+@pytest.mark.parametrize("most_hits", [0, 1000])
+def test_queries(catalog, monkeypatch, most_hits):
+    monkeypatch.setattr("inkdex.store.catalog.MOST_HITS", most_hits)
     assert {query: catalog.find(query) for query in ANSWERS} == ANSWERS
 
 
@@ -90,7 +94,7 @@ def test_whoosh_holds_the_same_postings_as_the_segments(commit, entry):
 
 
 def test_only_changed_writers_are_indexed_again(catalog, commit, entry, monkeypatch):
-    catalog.refresh()
+    catalog.find("allograph:a0 AND hand:left")
     snapshot = commit(entry("Ann", "two.png", [2], "scan", hand="both", pen="biro"))
     read, page = set(), snapshot.page
     monkeypatch.setattr(snapshot, "page", lambda at: read.add(page(at).writer) or page(at))
