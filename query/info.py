@@ -1,6 +1,5 @@
 """What an index holds."""
 
-from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
 
@@ -27,13 +26,12 @@ def info_of(generation: Generation) -> Info:
     snapshot = generation.snapshot
     # An index of another extractor has no usable model until it is rebuilt.
     judge = generation.judge if snapshot.calibration and snapshot.extractor == EXTRACTOR else None
-    pages = Counter(snapshot.kinds.tolist())
     return Info(
         folder=str(snapshot.folder),
         generation=snapshot.generation,
         writers=generation.writers,
         reference_writers=len(snapshot.writers) - generation.writers,
-        pages={kind: pages[kind] for kind in KINDS},
+        pages={kind: int((snapshot.kinds == kind).sum()) for kind in KINDS},
         shapes={kind: int(snapshot.lengths(f"{kind}.hits").sum()) for kind in KINDS},
         bytes=sum(file.size for file in snapshot.manifest.files),
         model=snapshot.model_hash,

@@ -2,9 +2,13 @@
 
 from collections.abc import Sequence
 
+import numba
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from inkdex.store.records import Array, Kind, Postings
+
+_WORD = np.uint64(64)
 
 
 def hits_column(kind: Kind) -> str:
@@ -29,32 +33,37 @@ def join(parts: Sequence[tuple[Postings, Array]], writers: int, prototypes: int)
         lengths[positions] += part.lengths
     room = sum(len(part.writers) for part, _ in parts)
     owners, counts = np.empty(room, np.int32), np.empty(room, np.uint32)
+    sums, marks = np.zeros(writers, np.uint32), np.zeros(writers // int(_WORD) + 1, np.int64)
     starts = [0]
-    # One prototype at a time stays in the processor's cache, and needs no large temporaries.
     for prototype in range(prototypes):
-        pairs = _merged(parts, prototype)
-        rows = slice(starts[-1], starts[-1] + len(pairs))
-        owners[rows], counts[rows] = pairs >> 32, pairs
-        starts.append(rows.stop)
+        for part, positions in parts:
+            if prototype + 1 < len(part.starts):
+                rows = slice(part.starts.item(prototype), part.starts.item(prototype + 1))
+                _add(part.writers[rows], part.counts[rows], positions, sums, marks)
+        starts.append(_collect(sums, marks, owners, counts, starts[-1]))
     return Postings(np.array(starts), owners[: starts[-1]], counts[: starts[-1]], lengths)
 
 
-def _merged(parts: Sequence[tuple[Postings, Array]], prototype: int) -> Array:
-    """One prototype's (writer, count) pairs, ascending, with each writer once."""
-    owners, counts = [np.empty(0, np.int32)], [np.empty(0, np.uint32)]
-    for part, positions in parts:
-        if prototype + 1 < len(part.starts):
-            rows = slice(part.starts.item(prototype), part.starts.item(prototype + 1))
-            owners.append(positions.take(part.writers[rows]))
-            counts.append(part.counts[rows])
-    pairs = _pairs(np.concatenate(owners), np.concatenate(counts))
-    pairs.sort()
-    writers = pairs >> 32
-    distinct = writers[1:] != writers[:-1]
-    if distinct.all():
-        return pairs
-    firsts = np.append(0, distinct.nonzero()[0] + 1)
-    return _pairs(writers[firsts], np.add.reduceat(pairs.astype(np.uint32), firsts))
+@numba.njit(cache=True, nogil=True, boundscheck=True)  # type: ignore[untyped-decorator]
+def _add(users: Array, counts: Array, positions: Array, sums: Array, marks: Array) -> None:
+    """Marks are one bit a writer, so that the few who use a rare prototype are soon found."""
+    for row, user in enumerate(users):
+        writer = np.uint64(positions[user])
+        sums[writer] += counts[row]
+        marks[writer // _WORD] |= 1 << np.int64(writer % _WORD)
+
+
+@numba.njit(cache=True, nogil=True, boundscheck=True)  # type: ignore[untyped-decorator]
+def _collect(sums: Array, marks: Array, owners: Array, counts: Array, row: int) -> int:
+    """Append the marked writers in order, and clear them. Returns the next free row."""
+    for word in range(len(marks)):
+        bits, marks[word] = marks[word], 0
+        while bits:
+            writer = word * np.int64(_WORD) + trailing_zeros(bits)
+            owners[row], counts[row], sums[writer] = writer, sums[writer], 0
+            bits &= bits - 1
+            row += 1
+    return row
 
 
 def _pairs(high: Array, low: Array) -> Array:

@@ -86,11 +86,13 @@ class Judge:
         data = snapshot.calibration
         self.calibrations = calibrations_from_bytes(data) if data else {}
         self.outdated: set[Kind] = set()
-        self._calibrated: dict[Kind, Array] = {}  # the writers who had pages at the time
+        self._calibrated: dict[Kind, Array] = {}  # for each writer, whether they had pages then
         for kind, calibration in self.calibrations.items():
             pages = np.flatnonzero((snapshot.kinds == kind) & (snapshot.writer_of >= 0))
             old = np.isin(snapshot.id_keys[pages], calibration.pages)
-            self._calibrated[kind] = np.unique(snapshot.writer_of[pages[old]])
+            self._calibrated[kind] = np.isin(
+                np.arange(len(snapshot.writers)), snapshot.writer_of[pages[old]]
+            )
             then = len(calibration.pages)
             if len(pages) + then - 2 * old.sum() > MOST_CHANGE * then:
                 self.outdated.add(kind)
@@ -177,7 +179,7 @@ class Judge:
         The fellows of someone enrolled since the calibration are the others who were.
         """
         gallery = self._ranker.galleries[kind][0]
-        newcomers = np.setdiff1d(gallery.candidates, self._calibrated[kind])
+        newcomers = gallery.candidates[~self._calibrated[kind][gallery.candidates]]
         is_new = np.isin(self._snapshot.writer_of[own_pages], newcomers).any()
         fellows = newcomers if is_new and len(newcomers) > 1 else gallery.candidates
         sample = tuple(fellows[spread(len(fellows), FELLOWS)].tolist())

@@ -1,6 +1,7 @@
 """The allograph weights of Niels et al., in their symbols."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numba
 import numpy as np
@@ -19,7 +20,7 @@ def damping(theta: Array, k1: float, b: float) -> Array:
     return k1 * ((1 - b) + b * theta)
 
 
-@numba.njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
+@numba.njit(cache=True, nogil=True, error_model="numpy")  # type: ignore[untyped-decorator]
 def aw(af: float, damping: float, iwf: float) -> float:
     return af / (af + damping) * iwf
 
@@ -41,11 +42,14 @@ class Bm25:
         return cls(postings, n, wf, iwf(n, wf), damping(theta, k1, b))
 
     def scores(self, hits: Array) -> Array:
-        """sim(q, w) = af(q) · aw(w), for every writer."""
-        scores: Array = _scores(
-            *self.postings[:3], self.damping, self.iwf, *np.unique(hits, return_counts=True)
-        )
+        """sim(q, w) = af(q) · aw(w), for every writer, in single precision for speed."""
+        weights = (np.bincount(hits, minlength=len(self.iwf)) * self.iwf).astype(np.float32)
+        scores: Array = _scores(*self.postings[:3], self._single_damping, weights)
         return scores
+
+    @cached_property
+    def _single_damping(self) -> Array:
+        return self.damping.astype(np.float32)
 
     def terms(self, prototypes: Array, writers: Array) -> tuple[Array, Array]:
         """af(w) and aw(w) of some writers for some prototypes, each as (writers, prototypes)."""
@@ -55,14 +59,14 @@ class Bm25:
         return terms
 
 
-@numba.njit(cache=True, nogil=True, boundscheck=True)  # type: ignore[untyped-decorator]
-def _scores(
-    starts: Array, users: Array, af: Array, damping: Array, iwf: Array, used: Array, af_q: Array
-) -> Array:
-    scores = np.zeros(len(damping))
-    for k, p in enumerate(used):
-        for row in range(starts[p], starts[p + 1]):
-            scores[users[row]] += af_q[k] * aw(af[row], damping[users[row]], iwf[p])
+@numba.njit(cache=True, nogil=True, error_model="numpy")  # type: ignore[untyped-decorator]
+def _scores(starts: Array, users: Array, af: Array, damping: Array, weights: Array) -> Array:
+    """Bounds go unchecked, as postings are built in this process and never read as they lie."""
+    scores = np.zeros(len(damping), np.float32)
+    for p in np.flatnonzero(weights):
+        for row in range(np.uint64(starts[p]), np.uint64(starts[p + 1])):
+            user = np.uint32(users[row])
+            scores[user] += aw(np.float32(af[row]), damping[user], weights[p])
     return scores
 
 

@@ -61,9 +61,12 @@ class Gallery:
 
     def sample(self, count: int) -> Array:
         """Reference writers first, then by lowest page hash, whatever the order of adding."""
-        pages = self._in_hash_order(np.flatnonzero(np.isin(self.known.writer_of, self.members)))
-        writers, firsts = np.unique(self.known.writer_of[pages], return_index=True)
-        sample: Array = writers[np.lexsort([firsts, np.isin(writers, self.candidates)])[:count]]
+        lowest = np.full(len(self.known.writers) + 1, np.iinfo(np.uint64).max, np.uint64)
+        np.minimum.at(lowest, self.known.writer_of, self.known.content_keys)
+        ordered = self.members[np.argsort(lowest[self.members], kind="stable")]
+        sample: Array = ordered[
+            np.argsort(np.isin(ordered, self.candidates), kind="stable")[:count]
+        ]
         return sample
 
     def residual_likeness(self, query: Shapes) -> Array:

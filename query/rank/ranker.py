@@ -72,8 +72,8 @@ class Ranker:
         """For a kind of query: the writers with pages of that kind, then the rest, as pictures."""
         known, galleries = self.known, {}
         for kind in KINDS:
-            native = np.unique(known.writer_of[(known.kinds == kind) & (known.writer_of >= 0)])
-            others = np.setdiff1d(np.arange(len(known.writers)), native)
+            pages = np.bincount(known.writer_of + 1, known.kinds == kind, len(known.writers) + 1)
+            native, others = np.flatnonzero(pages[1:]), np.flatnonzero(pages[1:] == 0)
             other: Kind = "scan" if kind == "pen" else "pen"
             groups: list[tuple[Array, Kind, Kind]] = [(native, kind, kind), (others, other, "scan")]
             galleries[kind] = [
@@ -205,6 +205,9 @@ class Ranker:
 
 def top(values: Array, count: int) -> Array:
     """The ascending positions of the greatest values. Ties go to the earlier position."""
-    cut = max(len(values) - count, 0)
-    near = np.flatnonzero(values >= np.partition(values, cut)[cut])
+    # The greatest of a few blocks are quick to find, and bound what the greatest of all must reach.
+    width = max(len(values) // (4 * count), 1)
+    maxima = values[: len(values) // width * width].reshape(-1, width).max(1)
+    cut = max(len(maxima) - count, 0)
+    near = np.flatnonzero(values >= np.partition(maxima, cut)[cut])
     return np.sort(near[np.argsort(-values[near], kind="stable")[:count]])
