@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 # Whoosh takes seconds to index this many. Beyond it, the segments' equal postings are read.
 MOST_HITS = 100_000
-_VERSION = 1
+_VERSION = 2
 _ALLOGRAPH, _WRITER = "allograph", "writer"
 _FIELDS = (_ALLOGRAPH, _WRITER, "kind", "document", "name")
 

@@ -4,6 +4,7 @@ It lives in memory and is saved as one signed file. So the bytes that are verifi
 that Whoosh unpickles, no reader sees half a commit, and nothing spills into a temporary folder.
 """
 
+import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -18,6 +19,7 @@ from inkdex.store.snapshot import Snapshot
 
 Row = Mapping[str, Sequence[str]]  # each field's terms, repeated as often as they occur
 _OWNER = "ROW_OWNER"  # upper case, which no searchable field is
+_OWNERS = "owners.json"  # a copy of that field, which Whoosh is slow to list
 
 
 class WhooshTable:
@@ -26,18 +28,23 @@ class WhooshTable:
     def __init__(self, snapshot: Snapshot, key: str, rows_of: Callable[[int], Iterable[Row]]):
         storage = RamStorage()
         storage.temp_storage = lambda name=None: RamStorage()
+        self._owners: dict[int, tuple[str, int]] = {}
         if data := verified(snapshot.derived.read(key)):
             storage.files = {name: array.tobytes() for name, array in unpack(data).items()}
+            listed = json.loads(storage.files.pop(_OWNERS))
+            self._owners = {row: (writer, stamp) for row, writer, stamp in listed}
             index = storage.open_index()
         else:
             index = storage.create_index(Schema(**{_OWNER: STORED}))
         owners = list(zip(snapshot.writers, _writer_stamps(snapshot).tolist(), strict=True))
-        self._read(index)
         if set(self._owners.values()) != set(owners):
             self._update(index, owners, rows_of)
-            self._read(index)
-            files = {name: np.frombuffer(file, np.uint8) for name, file in storage.files.items()}
-            snapshot.derived.write(key, sign(pack(files)))
+            self._owners = {row: stored[_OWNER] for row, stored in index.reader().iter_docs()}
+            listed = [(row, *owner) for row, owner in self._owners.items()]
+            files = storage.files | {_OWNERS: json.dumps(listed).encode()}
+            arrays = {name: np.frombuffer(file, np.uint8) for name, file in files.items()}
+            snapshot.derived.write(key, sign(pack(arrays)))
+        self._searcher = index.searcher()
         self.writer_of = {row: writer for row, (writer, _) in self._owners.items()}
         self.fields = {field for field in index.schema.names() if field != _OWNER}
 
@@ -56,11 +63,6 @@ class WhooshTable:
         if field in self.fields and (field, term) in reader:
             for row, count in reader.postings(field, term).items_as("frequency"):
                 yield self.writer_of[row], count
-
-    def _read(self, index: Any) -> None:
-        self._searcher = index.searcher()
-        rows = self._searcher.reader().iter_docs()
-        self._owners: dict[int, tuple[str, int]] = {row: stored[_OWNER] for row, stored in rows}
 
     def _update(
         self, index: Any, owners: list[tuple[str, int]], rows_of: Callable[[int], Iterable[Row]]
