@@ -27,8 +27,10 @@ class _Commands(TyperGroup):
     """The one place where errors become a line and an exit code."""
 
     def invoke(self, ctx: Any) -> Any:
+        from inkdex.indexer.parallel import keep_freed_memory
         from inkdex.store.errors import InkdexError, UsageError
 
+        keep_freed_memory()
         try:
             return super().invoke(ctx)
         except InkdexError as error:

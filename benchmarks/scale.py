@@ -62,25 +62,9 @@ def bm25_stage(folder: Path, files: list[Path], with_whoosh: bool) -> dict[str, 
     return times | {name: milliseconds(work, texts * 5) for name, work in peers.items()}
 
 
-def recall(folder: Path, letters: Path) -> None:
-    index, known = inkdex.Index.open(folder), letters / "known-100.csv"
-    index.add_sources([known])
-    try:
-        for name in ("questioned-10", "questioned-30"):
-            paths, writers = zip(*read_manifest(letters / f"{name}.csv"), strict=True)
-            results = index.search_each(paths, DEFAULTS.shortlist)
-            listed = ([hit.writer for hit in result.hits] for result in results)
-            found = [(w in own, w == own[0]) for w, own in zip(writers, listed, strict=True)]
-            shortlisted, first = np.mean(found, axis=0)
-            print(f"{name} in {folder.name}: shortlisted {shortlisted:.1%}, first {first:.1%}")
-    finally:
-        index.remove(*{writer for _, writer in read_manifest(known)})
-
-
 def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("folder", type=Path, help="where large.py made the indexes")
-    parser.add_argument("--recall", action="store_true", help="look for pen-letters writers too")
     options = parser.parse_args()
     folder, notes = options.folder, [options.folder / f"note-{n}.inkml" for n in range(QUERIES)]
     for writer, note in enumerate(notes):
@@ -89,8 +73,6 @@ def main() -> None:
     print_table("", {n: searches(folder / n, notes if "pen" in n else pages) for n in NAMES})
     stages = {n: bm25_stage(folder / n, notes, n == "pen-10000") for n in NAMES[1:3]}
     print_table("BM25 stage, ms", stages)
-    if options.recall:
-        recall(folder / "pen-100000", options.data / "pen-letters")
 
 
 if __name__ == "__main__":

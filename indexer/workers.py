@@ -8,13 +8,14 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from inkdex.indexer.extract import EXTRACTOR, columns_of, extract
-from inkdex.indexer.parallel import cores, one_thread_each
+from inkdex.indexer.parallel import cores, keep_freed_memory, one_thread_each
 from inkdex.store.errors import InkdexError, LimitError, UsageError
 from inkdex.store.model import Model
-from inkdex.store.records import Array, Document, Origin, Original
+from inkdex.store.records import Array, Document, Origin, Original, ScanDocument
 
 # Threads share the interpreter, which slows small pages. Processes take a second to start.
 PAGES_WORTH_PROCESSES = 200
+CORES_FOR_SCAN_THREADS = 2  # a scan needs little of the interpreter, and is large to send
 
 _worker_model: Model
 
@@ -53,6 +54,8 @@ def _in_processes(model: Model) -> Iterator[Workers]:
     )
 
     def columns(document: Document) -> dict[str, Array]:
+        if isinstance(document, ScanDocument) and cores() <= CORES_FOR_SCAN_THREADS:
+            return page_columns(document, model)
         try:
             found: dict[str, Array] = pool.submit(_in_worker, _light(document)).result()
         except BrokenProcessPool as error:
@@ -66,6 +69,7 @@ def _in_processes(model: Model) -> Iterator[Workers]:
 def _start_worker(model: bytes) -> None:
     global _worker_model
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
+    keep_freed_memory()
     _worker_model = Model.from_bytes(model)
 
 

@@ -18,7 +18,6 @@ from inkdex.store.derived import DerivedFiles
 from inkdex.store.disk import DamageError, explained, map_file
 from inkdex.store.lock import FolderLock
 from inkdex.store.manifest import Manifest, StoredFile, read_manifest
-from inkdex.store.postings import join
 from inkdex.store.records import Array, Kind, Original, Page, Postings
 from inkdex.store.segment import Segment
 
@@ -194,6 +193,8 @@ class Snapshot:
 
     def postings(self, kind: Kind, prototypes: int = 0) -> Postings:
         """Labelled pages' hits. `starts` covers those in use, and at least `prototypes`."""
+        from inkdex.store.joining import join  # Numba is slow to import
+
         if (kind, prototypes) not in self._postings:
             parts = zip(self.segments, self._writer_positions, strict=True)
             joined = join(

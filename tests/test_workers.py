@@ -43,7 +43,7 @@ def expected(folder, tmp_path_factory):
 
 def test_processes_give_what_threads_do(folder, expected, tmp_path, monkeypatch):
     monkeypatch.setattr(workers, "PAGES_WORTH_PROCESSES", 1)
-    monkeypatch.setattr(workers, "cores", lambda: 2)
+    monkeypatch.setattr(workers, "cores", lambda: 3)
     assert enrol(tmp_path, folder) == expected
 
 

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from inkdex.indexer.features import lbp, lpq
+from inkdex.indexer.ink.components import components
 from inkdex.store.features import Blocks
 from inkdex.store.records import Array
 
@@ -21,7 +22,7 @@ def pack_texture(grey: Array, mask: Array, most_blocks: int = MOST_BLOCKS) -> Ar
     The texture is one block wide and as tall as the ink makes it: no ink is used twice. Every
     block draws evenly on the whole page.
     """
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
+    labels, stats = components(mask)
     numbers = 1 + np.flatnonzero(stats[1:, 4] >= min(SMALLEST_COMPONENT, stats[1:, 4].max()))
     # In reading order, a block would hold one line's tall letters and the next its short ones.
     numbers = numbers[np.argsort(np.arange(len(numbers)) * _GOLDEN % 1)]

@@ -46,8 +46,9 @@ def _broadened(mask: Array) -> Array:
     missing = (BROAD_PEN_WIDTH - stroke_width(mask)) / 2
     if missing < 0.6:
         return mask
-    to_ink: Array = cv2.distanceTransform(1 - mask, cv2.DIST_L2, 3)
-    return (to_ink <= missing + 0.4).view(np.uint8)
+    dot = np.pad(np.zeros((1, 1), np.uint8), BROAD_PEN_WIDTH, constant_values=1)
+    nib = cv2.distanceTransform(dot, cv2.DIST_L2, 3) <= missing + 0.4
+    return cv2.dilate(mask, nib[nib.any(1)][:, nib.any(0)].astype(np.uint8))
 
 
 def _at_common_width(curves: Curves, mask: Array) -> Curves:

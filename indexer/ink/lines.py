@@ -9,6 +9,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from inkdex.indexer.ink.components import components
 from inkdex.indexer.ink.light import CELL, Levels, pool, square
 from inkdex.store.records import Array
 
@@ -89,13 +90,13 @@ def _rules(
     # Writing may hide a line, but bare paper where the line should be speaks against it.
     votes = cv2.dilate(crest.view(np.uint8), _column(3)) * np.uint8(100)
     votes = np.maximum(votes, inked.view(np.uint8) * np.uint8(55))
-    pieces = cv2.connectedComponentsWithStats((votes == 100).view(np.uint8))[2]
+    pieces = components((votes == 100).view(np.uint8))[1]
     if pieces[1:, cv2.CC_STAT_WIDTH].max(initial=0) < run // 2:  # the usual case, and quick
         return
     zones = _straight_runs(cv2.transpose(votes), run, slopes, needed)
     if not zones.any():
         return
-    _, labels, boxes, _ = cv2.connectedComponentsWithStats(cv2.transpose(zones))
+    labels, boxes = components(cv2.transpose(zones))
     for label, (left, top, width, height, _) in enumerate(boxes[1:], 1):
         window = np.s_[top : top + height, left : left + width]
         zone = labels[window] == label

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from inkdex.indexer.ink.components import components
 from inkdex.indexer.ink.light import Levels, square
 from inkdex.store.records import Array
 
@@ -12,27 +13,16 @@ DOT_REACH = 48  # how far a dot or accent may lie from its letter
 
 
 class Marks:
-    """The connected components of a mask. Each array has one entry per mark.
-
-    Only the ink's pixels are visited, which is several times faster than OpenCV's statistics.
-    """
+    """The connected components of a mask. Each array has one entry per mark."""
 
     def __init__(self, mask: Array, darkness: Array) -> None:
-        count, labels = cv2.connectedComponents(mask)
+        labels, boxes = components(mask)
         self.mask, self.shape = mask, mask.shape
         self._pixels = np.flatnonzero(mask.view(bool))
         self._owners = labels.ravel()[self._pixels].astype(np.intp) - 1
-        self.area = np.bincount(self._owners, minlength=count - 1)
-        y, x = np.divmod(self._pixels, mask.shape[1])
-        self.left, self.right = -self._largest(-x), self._largest(x) + 1
-        self.top, self.bottom = -self._largest(-y), self._largest(y) + 1
-        self.width, self.height = self.right - self.left, self.bottom - self.top
+        self.left, self.top, self.width, self.height, self.area = boxes[1:].T.astype(np.intp)
+        self.right, self.bottom = self.left + self.width, self.top + self.height
         self.depth = self.peak_in(darkness)
-
-    def _largest(self, values: Array) -> Array:
-        largest = np.full(len(self.area), np.iinfo(np.intp).min)
-        np.maximum.at(largest, self._owners, values)
-        return largest
 
     def paint(self, chosen: Array) -> Array:
         """A 0/1 mask of the chosen marks."""
@@ -42,7 +32,9 @@ class Marks:
 
     def peak_in(self, image: Array) -> Array:
         """The highest value of an image under each mark."""
-        return self._largest(image.ravel()[self._pixels].astype(np.intp))
+        peaks = np.zeros(len(self.area), np.intp)
+        np.maximum.at(peaks, self._owners, image.ravel()[self._pixels].astype(np.intp))
+        return peaks
 
     def share_in(self, mask: Array) -> Array:
         """The share of each mark's area where a mask is not 0."""

@@ -11,6 +11,7 @@ import numpy as np
 from inkdex.indexer.extract import prepare
 from inkdex.indexer.features.texture import BLOCK_HEIGHT, pack_texture
 from inkdex.indexer.ink.clean import Ink
+from inkdex.indexer.ink.components import components
 from inkdex.indexer.ink.draw import draw
 from inkdex.indexer.pages import attempt
 from inkdex.indexer.parallel import Progress, in_parallel
@@ -86,7 +87,7 @@ def split_components(mask: Array) -> tuple[Array, Array]:
 
     Cutting a finished texture in two would leave parts of one component on both sides.
     """
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
+    labels, stats = components(mask)
     widths = stats[1:, cv2.CC_STAT_WIDTH].cumsum()
     later = labels > 1 + np.searchsorted(widths, widths[-1] / 2)
     return mask * ~later, mask * later

@@ -1,0 +1,31 @@
+"""Connected components with their boxes, several times faster than OpenCV's own statistics."""
+
+import cv2
+import numba
+import numpy as np
+
+from inkdex.store.records import Array
+
+
+def components(mask: Array) -> tuple[Array, Array]:
+    """Each pixel's label, and rows of left, top, width, height and area. Row 0 is left empty."""
+    count, labels = cv2.connectedComponents(mask)
+    ink = np.flatnonzero(mask.astype(bool, copy=False))
+    return labels, _boxes(labels.ravel(), ink, mask.shape[1], count)
+
+
+@numba.njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
+def _boxes(labels: Array, ink: Array, width: int, count: int) -> Array:
+    boxes = np.zeros((count, 5), np.int32)
+    y = 0
+    for pixel in ink:
+        while pixel >= (y + 1) * width:
+            y += 1
+        n, x = labels[pixel], pixel - y * width
+        if boxes[n, 4] == 0:
+            boxes[n, 0], boxes[n, 1] = x, y
+        right = max(boxes[n, 0] + boxes[n, 2], x + 1)
+        boxes[n, 0] = min(boxes[n, 0], x)
+        boxes[n, 2], boxes[n, 3] = right - boxes[n, 0], y + 1 - boxes[n, 1]
+        boxes[n, 4] += 1
+    return boxes
