@@ -153,14 +153,17 @@ class Judge:
         # Reference writers are never listed, but they are rivals all the same.
         rivals = np.sort([*peers, *(self._scaled(hit, trials)[0] for hit in hits[1:])])[::-1]
 
-        def is_clear(score: float, others: Array) -> bool:
-            margin = score - others[0] if len(others) else 0
+        def is_clear(score: float, below: Array) -> bool:
+            margin = score - below[0] if len(below) else 0
             return margin > 0 and false_alarm_rate(trials, field, margin) <= rate
 
-        usual = f"by more than a stranger's writing brings about in {percent(rate)} of searches"
+        others = "all others" + ", reference writers too," * (field.rivals > field.candidates)
         if is_clear(first, rivals):
             self._check_fellows(kind, self._snapshot.pages_of(hits[0].writer), trials)
-            reason = f"{hits[0].writer} leads all others {usual}"
+            reason = (
+                f"{hits[0].writer} leads {others} so far that a stranger's writing would "
+                f"yield such a candidate in at most {percent(rate)} of searches"
+            )
             return Verdict("candidate", reason, rate, hits[0].writer)
         if len(hits) > 1:
             second = self._scaled(hits[1], trials)[0]
@@ -171,7 +174,8 @@ class Judge:
             raise UncalibratedError(
                 f"no writer of {kind} pages stands out, and pen against scan is not calibrated"
             )
-        return Verdict("none", f"nobody leads all others {usual}", rate)
+        reason = f"nobody leads {others} far enough to keep false alarms within {percent(rate)}"
+        return Verdict("none", reason, rate)
 
     def _check_fellows(self, kind: Kind, own_pages: Array, trials: Trials) -> None:
         """Before a likeness counts against a writer, see that their fellows do not all share it.
