@@ -97,9 +97,13 @@ def _settings(method: Any, fusion: Any, **numbers: Any) -> "inkdex.Settings":
     return inkdex.Settings(method.value, fusion=fusion.value, **numbers)
 
 
+def _warn(warning: str) -> None:
+    say(err, f"warning: {warning}", "yellow")
+
+
 def _report(problems: Iterable[str], warnings: Iterable[str] = ()) -> None:
     for warning in warnings:
-        say(err, f"warning: {warning}", "yellow")
+        _warn(warning)
     for problem in problems:
         say(err, f"error: {problem}", "red")
 
@@ -150,10 +154,20 @@ def index(
 
     options = _options(region, ignore, flip_y)
     opened = inkdex.Index.open(folder, True, inkdex.Model.load(model) if model else None)
-    with progress_bar("Indexing") as progress:
-        report = opened.add_sources(
-            sources, writer, options=options, unlabelled=unlabelled, dask=dask, progress=progress
-        )
+    try:
+        with progress_bar("Indexing") as progress:
+            report = opened.add_sources(
+                sources,
+                writer,
+                options=options,
+                unlabelled=unlabelled,
+                dask=dask,
+                progress=progress,
+            )
+    except KeyboardInterrupt:
+        kept = count(len(opened.latest().snapshot), "page")
+        say(err, f"Stopped. The index holds {kept}, and the same command resumes.")
+        raise
     show_enrolment(out, report, opened.info())
     _finish(report)
 
@@ -370,8 +384,8 @@ def remove(
     Example: inkdex remove case --writer w07
     """
     names = [*(writers or ()), *(writer or ())]
-    opened, warn = inkdex.Index.open(folder), lambda warning: _report((), [warning])
-    removed = opened.remove(*names, documents=document or (), reference=reference, warn=warn)
+    opened = inkdex.Index.open(folder)
+    removed = opened.remove(*names, documents=document or (), reference=reference, warn=_warn)
     say(out, f"Erased {count(removed, 'page')}.")
 
 
@@ -382,21 +396,32 @@ def check(folder: IndexFolder) -> None:
     Example: inkdex check case
     """
     _report(problems := inkdex.check(folder))
-    advice = "Run `inkdex rebuild` to mend features; restore damaged originals from a backup."
+    advice = (
+        "Run `inkdex rebuild`, which mends what can be derived from the originals. If damage "
+        "remains, restore the whole folder from a backup, or add --drop-damaged."
+    )
     say(out, advice if problems else "The index is sound.")
     raise typer.Exit(bool(problems))
 
 
 @app.command()
-def rebuild(folder: IndexFolder, model: ModelFile = None) -> None:
+def rebuild(
+    folder: IndexFolder,
+    model: ModelFile = None,
+    drop_damaged: Annotated[
+        bool, Option("--drop-damaged", help="Give up the pages that cannot be read any more.")
+    ] = False,
+) -> None:
     """Compute all features again from the stored originals.
 
     Example: inkdex rebuild case --model kannada.npz
     """
-
     chosen = inkdex.Model.load(model) if model else None
     with progress_bar("Rebuilding") as progress:
-        pages = inkdex.Index.open(folder).rebuild(chosen, progress)
+        if drop_damaged:
+            pages = inkdex.salvage(folder, chosen, progress, _warn)
+        else:
+            pages = inkdex.Index.open(folder).rebuild(chosen, progress)
     say(out, f"Rebuilt {count(pages, 'page')}.")
 
 

@@ -4,7 +4,7 @@ import time
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from itertools import combinations
 from pathlib import PurePath
 
@@ -16,7 +16,7 @@ from inkdex.indexer.readers import Collected
 from inkdex.indexer.workers import Workers
 from inkdex.store import Entry, Snapshot, Writer
 from inkdex.store.errors import ReadError, UsageError
-from inkdex.store.records import REFERENCE, Document, Page, PenDocument
+from inkdex.store.records import REFERENCE, Array, Document, Page, PenDocument
 
 BATCH_BYTES = 96 << 20
 BATCH_SECONDS = 30
@@ -62,6 +62,7 @@ class Enroller:
         self._workers = workers
         self._prefix = prefix
         self._before = writer.snapshot
+        self._writers_of = lru_cache(maxsize=8)(self._writers_of_file)
 
     def add(self, collected: Collected, progress: Progress) -> Enrolment:
         report, count = self.report, self._workers.count
@@ -73,6 +74,8 @@ class Enroller:
         read = cache(job.read)
         if not job.writer and (stored := self._stored(job, None)):
             return stored
+        if self._prefix is None and (stored := self._with_any_writer(job)):
+            return stored
         writer = (
             None if self._prefix is None else self._prefix + (job.writer or writer_of(job, read()))
         )
@@ -80,10 +83,13 @@ class Enroller:
             raise UsageError(f"ids that begin with {REFERENCE!r} are never ranked; choose another")
         if stored := self._stored(job, writer):
             return stored
+        if unlabelled := self._stored(job, None):
+            return Entry(
+                replace(unlabelled, writer=writer), job.original, self._columns(unlabelled)
+            )
         document = read()
-        page = self._stored(job, None) or _page(job, writer)
         page = replace(
-            page, writer=writer, kind="pen" if isinstance(document, PenDocument) else "scan"
+            _page(job, writer), kind="pen" if isinstance(document, PenDocument) else "scan"
         )
         entry = Entry(page, job.original, self._workers.columns(document))
         if document.origin:
@@ -94,9 +100,13 @@ class Enroller:
         changed: list[Page] = []
         added: set[str] = set()
         contents: set[str] = set()
+        superseded: list[str] = []
 
         def new_entries() -> Iterator[Entry]:
             for item in prepared:
+                page = item.page if isinstance(item, Entry) else item
+                if self._prefix == "" and page.writer is not None:
+                    superseded.append(replace(page, writer=None).id)
                 if isinstance(item, Entry) and item.page.id not in added:
                     added.add(item.page.id)
                     contents.add(item.page.content)
@@ -107,18 +117,31 @@ class Enroller:
                     self.report.unchanged += 1
 
         # Extraction goes on while a batch is written and segments merge.
-        deque(in_parallel(self._store, batches(new_entries()), workers=1, ahead=2), maxlen=0)
-        still_there = [page for page in changed if self._writer.snapshot.find(page.id) is not None]
-        snapshot = self._writer.commit(update=still_there)
-        self.report.added, self.report.updated = len(added), len(still_there)
+        deque(
+            in_parallel(self._writer.commit, batches(new_entries()), workers=1, ahead=2), maxlen=0
+        )
+        # A page that now has a writer takes the place of its unlabelled self. That rewrites whole
+        # segments, so it is done once.
+        snapshot = self._writer.commit(update=changed, remove=superseded)
+        self.report.added, self.report.updated = len(added), len(changed)
         self.report.warnings += _stored_twice(snapshot, contents)
         self.report.warnings = list(dict.fromkeys(self.report.warnings))
         return self.report
 
-    def _store(self, batch: list[Entry]) -> None:
-        """A page that now has a writer takes the place of its unlabelled self."""
-        labelled = (entry.page for entry in batch if self._prefix == "")
-        self._writer.commit(batch, remove=[replace(page, writer=None).id for page in labelled])
+    def _with_any_writer(self, job: Job) -> Page | None:
+        """So that indexing a folder as unlabelled again does not copy pages labelled since."""
+        writers = self._writers_of(job.original.sha256)
+        return next(filter(None, (self._stored(job, writer) for writer in writers)), None)
+
+    def _writers_of_file(self, content: str) -> list[str]:
+        writers = {self._before.page(at).writer for at in self._before.holding([content])}
+        return sorted(name for name in writers if name and not name.startswith(REFERENCE))
+
+    def _columns(self, stored: Page) -> dict[str, Array]:
+        position = self._before.find(stored.id)
+        assert position is not None
+        segment, _ = self._before.locate(position)
+        return {name: self._before.rows(position, name) for name in segment.layouts}
 
     def _stored(self, job: Job, writer: str | None) -> Page | None:
         if (stored := self._find(_page(job, writer).id)) is None:

@@ -11,7 +11,7 @@ from inkdex.query.evidence.judge import Comparison, Verdict
 from inkdex.query.evidence.validation import Validation
 from inkdex.query.generation import Failure, Result
 from inkdex.query.grouping import Grouping
-from inkdex.query.index import Index
+from inkdex.query.index import Index, salvage
 from inkdex.query.info import Info
 from inkdex.query.inspect import inspect
 from inkdex.query.letters import letters
@@ -67,5 +67,6 @@ __all__ = [
     "inspect",
     "letters",
     "read",
+    "salvage",
     "train",
 ]

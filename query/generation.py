@@ -106,12 +106,12 @@ class Generation:
         require_k(k)
         if self.writers == 0:
             raise UsageError("the index holds no writers; index some, or search with --documents")
-        # The verdict is on the whole collection, and names close rivals whatever k is.
-        hits = overall = self.ranker.rank(question.features, max(k, 3), settings, among)
+        # The verdict is on the whole collection, and needs the runner-up whatever k is.
+        hits = overall = self.ranker.rank(question.features, max(k, 2), settings, among)
         if among is not None and self.judge.calibrations:
-            overall = self.ranker.rank(question.features, 3, settings)
+            overall = self.ranker.rank(question.features, 2, settings)
         enrolled = self._enrolled_as(question, hits[0].writer)
-        verdict = self.judge.verdict(question, overall[:3], settings, len(enrolled) > 0)
+        verdict = self.judge.verdict(question, overall[:2], settings, len(enrolled) > 0)
         return Result(
             question=question,
             generation=self.snapshot.generation,

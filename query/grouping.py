@@ -43,7 +43,8 @@ def group(generation: Generation, progress: Progress) -> Grouping:
                 pages.known.positions[own[found]].tolist() for found in groups_of(len(own), pairs)
             ]
     groups.sort(key=len, reverse=True)
-    hands = {f"hand-{number:03d}": sorted(found) for number, found in enumerate(groups, 1)}
+    # The generation keeps these apart from hands that were found, and perhaps indexed, earlier.
+    hands = {f"hand-{snapshot.generation}-{n:03d}": sorted(own) for n, own in enumerate(groups, 1)}
     assigned = {position for found in groups for position in found}
     return Grouping(snapshot, hands, sorted(set(np.flatnonzero(unlabelled).tolist()) - assigned))
 

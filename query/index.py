@@ -281,9 +281,7 @@ class Index:
     def rebuild(self, model: Model | None = None, progress: Progress = quietly) -> int:
         """Compute all features again from the originals, under a new model if one is given."""
         with Writer(self.folder) as writer:
-            return upkeep.rebuild(
-                writer, model or Model.from_bytes(writer.snapshot.model), progress
-            )
+            return upkeep.rebuild(writer, model, progress, None)
 
     @contextmanager
     def _enrolling(
@@ -294,6 +292,17 @@ class Index:
             workers_for(self.latest().model, pages, dask) as workers,
         ):
             yield Enroller(writer, workers, prefix)
+
+
+def salvage(
+    folder: FilePath,
+    model: Model | None = None,
+    progress: Progress = quietly,
+    warn: Callable[[str], None] = warnings.warn,
+) -> int:
+    """Rebuild an index that may not even open, without the pages that damage has destroyed."""
+    with Writer(Path(folder), salvage=True) as writer:
+        return upkeep.rebuild(writer, model, progress, warn)
 
 
 def _each(

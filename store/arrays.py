@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from inkdex.store.disk import DamageError, map_file
+from inkdex.store.disk import SALVAGE, DamageError, map_file
 from inkdex.store.manifest import SegmentFile
 from inkdex.store.records import Array
 
@@ -109,7 +109,7 @@ class ArrayFile:
         self._data = map_file(self.path, file.size)
         directory = self._data[file.directory_offset : file.directory_offset + file.directory_size]
         if hashlib.sha256(directory).hexdigest() != file.directory_sha256:
-            raise DamageError(self.path, "its directory is damaged", "restore it from a backup")
+            raise DamageError(self.path, "its directory is damaged", SALVAGE)
         self.places = {name: Place(*p) for name, p in json.loads(directory)["arrays"].items()}
         self._arrays: dict[str, CheckedArray] = {}
 

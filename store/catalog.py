@@ -13,8 +13,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from inkdex.store.errors import UsageError
-from inkdex.store.postings import hits_column
-from inkdex.store.records import Kind, Postings
+from inkdex.store.records import Kind, Postings, hits_column
 from inkdex.store.snapshot import Snapshot
 
 if TYPE_CHECKING:

@@ -12,8 +12,7 @@ import numpy as np
 from inkdex.store.arrays import Layout
 from inkdex.store.disk import fresh_name
 from inkdex.store.hdf5 import Stream, write_arrays
-from inkdex.store.postings import hits_column, invert
-from inkdex.store.records import KINDS, Array, Entry, Page
+from inkdex.store.records import KINDS, Array, Entry, Page, hits_column
 from inkdex.store.segment import Segment, encode_record, key_of
 
 _BYTES = Layout(np.dtype(np.uint8))
@@ -125,11 +124,13 @@ def _pages(records: Sequence[tuple[Page, str]]) -> dict[str, Stream]:
 
 
 def _postings(parts: Sequence[Part], writer_of: Array, writers: int) -> dict[str, Stream]:
+    from inkdex.store.postings import invert
+
     arrays = {}
     for kind in KINDS:
         column = hits_column(kind)
         hits = np.concatenate([np.empty(0, np.uint16), *_rows(parts, column)])
-        postings = invert(hits, np.repeat(writer_of, _lengths(parts, column)), writers)
+        postings = invert(hits, _lengths(parts, column), writer_of, writers)
         for field, array in postings._asdict().items():
             arrays[f"postings/{kind}/{field}"] = Stream.of(array)
     return arrays

@@ -9,12 +9,15 @@ from pathlib import Path
 
 from inkdex.store.errors import StoreError
 
+RESTORE = "restore the whole index folder from a backup"
+SALVAGE = f"{RESTORE}, or run `inkdex rebuild --drop-damaged` and index the lost files again"
+
 
 class DamageError(StoreError):
     """A file of an index is not what was committed."""
 
     def __init__(self, path: Path, cause: str, remedy: str = "") -> None:
-        remedy = remedy or "run `inkdex check`, then rebuild the index or restore it from a backup"
+        remedy = remedy or "run `inkdex rebuild`"
         super().__init__(f"{path}: {cause}; {remedy}")
         self.path, self.cause, self.remedy = path, cause, remedy
 
@@ -69,6 +72,6 @@ def map_file(path: Path, size: int) -> mmap.mmap:
         raise DamageError(path, "is a link", "replace it with the file itself")
     found = path.stat().st_size
     if found != size or not size:
-        raise DamageError(path, f"has {found} bytes instead of {size}", "restore it from a backup")
+        raise DamageError(path, f"has {found} bytes instead of {size}", SALVAGE)
     with path.open("rb") as file:
         return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)

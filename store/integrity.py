@@ -7,7 +7,7 @@ from pathlib import Path
 from inkdex.store.arrays import CHECKSUMS
 from inkdex.store.disk import DamageError, map_file
 from inkdex.store.hdf5 import outside_references
-from inkdex.store.log import read_log
+from inkdex.store.log import read_log, require_latest
 from inkdex.store.manifest import SegmentFile, StoredFile, read_manifest
 from inkdex.store.segment import Segment
 
@@ -27,7 +27,10 @@ def check(folder: Path | str) -> list[str]:
             lines = [f"{file.name}: {cause}" for file in files for cause in findings[file]]
             try:
                 read_log(folder, manifest.log)
+                require_latest(folder, manifest.log)
             except DamageError as error:
+                if read_manifest(folder) != manifest:
+                    continue
                 lines.append(f"{error.path.name}: {error.cause}")
             return lines
         findings |= {file: _causes(folder, file) for file in files if file not in findings}

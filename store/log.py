@@ -11,10 +11,11 @@ from functools import reduce
 from pathlib import Path
 from typing import Any
 
-from inkdex.store.disk import DamageError
+from inkdex.store.disk import RESTORE, SALVAGE, DamageError, fresh_name, write_atomically
 from inkdex.store.records import Page
 
 LOG = "log.jsonl"
+_START_ANEW = f"{RESTORE}, or start a new log with `inkdex rebuild --drop-damaged`"
 
 
 @dataclass(frozen=True)
@@ -47,8 +48,25 @@ def read_log(folder: Path, end: LogEnd) -> list[dict[str, Any]]:
     path = folder / LOG
     lines = path.read_bytes()[: end.size].splitlines() if path.is_file() else []
     if reduce(_chained, lines, "") != end.chain:
-        raise DamageError(path, "is missing or was altered", "restore it from a backup")
+        raise DamageError(path, "is missing or was altered", _START_ANEW)
     return [json.loads(line) for line in lines]
+
+
+def require_latest(folder: Path, end: LogEnd) -> None:
+    """A crash leaves at most one line uncommitted. More mean that an old manifest was put back."""
+    if (path := folder / LOG).is_file():
+        with path.open("rb") as file:
+            file.seek(end.size)
+            if file.readline() and file.read(1):
+                raise DamageError(path, "has commits that the manifest lacks", SALVAGE)
+
+
+def set_aside(folder: Path) -> str:
+    """Keep a copy of a damaged log under another name, which is returned."""
+    name = fresh_name("damaged-log", "jsonl")
+    path = folder / LOG
+    write_atomically(folder / name, path.read_bytes() if path.is_file() else b"")
+    return name
 
 
 def _chained(chain: str, line: bytes) -> str:

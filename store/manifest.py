@@ -9,16 +9,15 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from inkdex.store.disk import DamageError, explained, sync_folder, write_atomically
+from inkdex.store.disk import RESTORE, DamageError, explained, sync_folder, write_atomically
 from inkdex.store.errors import StoreError
-from inkdex.store.log import LogEnd
+from inkdex.store.log import LOG, LogEnd
 
 FORMAT = 1
 MANIFEST = "manifest.json"
 _OUR_NAMES = re.compile(
     r"(model|calibration|segment|draft)-[0-9a-f]{16}\.(npz|h5|tmp)|derived-[0-9]+"
 )
-_RESTORE = "restore it from a backup"
 
 
 @dataclass(frozen=True)
@@ -63,6 +62,8 @@ class Manifest:
 def read_manifest(folder: Path) -> Manifest:
     path = folder / MANIFEST
     with explained("read", folder):
+        if not path.is_file() and (folder / LOG).is_file() and any(folder.glob("segment-*.h5")):
+            raise DamageError(path, "is missing", RESTORE)
         if not path.is_file():
             raise StoreError(f"{folder} is not an inkdex index; create one with `inkdex index`")
         text = path.read_bytes()
@@ -86,7 +87,7 @@ def read_manifest(folder: Path) -> Manifest:
             log=LogEnd(int(body["log"]["size"]), str(body["log"]["chain"])),
         )
     except (ValueError, KeyError, TypeError, RecursionError) as error:
-        raise DamageError(path, f"is damaged or not inkdex's ({error})", _RESTORE) from error
+        raise DamageError(path, f"is damaged or not inkdex's ({error})", RESTORE) from error
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:

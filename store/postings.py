@@ -1,19 +1,89 @@
-"""Invert prototype hits into per-writer postings."""
+"""Invert prototype hits into per-writer postings, and join those of several segments.
 
+Import this lazily within the store, as Numba is slow to import.
+"""
+
+from collections.abc import Sequence
+
+import numba
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
-from inkdex.store.records import Array, Kind, Postings
+from inkdex.store.records import Array, Postings
+
+_ONE, _WORD = np.uint64(1), np.uint64(64)
 
 
-def hits_column(kind: Kind) -> str:
-    return f"{kind}.hits"
+def invert(
+    hits: Array, lengths: Array, owners: Array, writers: int, prototypes: int = 0
+) -> Postings:
+    """Count each writer's hits by prototype, from each page's length and owner. -1 is nobody."""
+    owners = owners.astype(np.int64)
+    pages = np.argsort(owners)[np.count_nonzero(owners < 0) :]
+    totals = np.bincount(owners[pages], lengths[pages], writers).astype(np.int64)
+    spans = np.cumsum(np.append(0, lengths)).astype(np.int64)
+    prototypes = max(prototypes, int(hits.max()) + 1 if len(hits) else 0)
+    starts, users, counts = _by_prototype(hits, spans, pages, owners, prototypes)
+    return Postings(starts, users, counts, totals)
 
 
-def invert(hits: Array, writer_of_hit: Array, writers: int) -> Postings:
-    """Count each writer's hits by prototype. Writer -1 is left out."""
-    labelled = writer_of_hit >= 0
-    owners = writer_of_hit[labelled]
-    keys, counts = np.unique(hits[labelled].astype(np.int64) << 32 | owners, return_counts=True)
-    starts = np.cumsum([0, *np.bincount(keys >> 32)])
-    lengths = np.bincount(owners, minlength=writers)
-    return Postings(starts, keys.astype(np.int32), counts.astype(np.uint32), lengths)
+def join(parts: Sequence[tuple[Postings, Array]], writers: int, prototypes: int) -> Postings:
+    """Sum postings, each given with the positions of its writers among all."""
+    prototypes = max([prototypes, *(len(part.starts) - 1 for part, _ in parts)])
+    lengths = np.zeros(writers, np.int64)
+    for part, positions in parts:
+        lengths[positions] += part.lengths
+    room = sum(len(part.writers) for part, _ in parts)
+    owners, counts = np.empty(room, np.int32), np.empty(room, np.uint32)
+    sums, marks = np.zeros(writers, np.uint32), np.zeros(writers // int(_WORD) + 1, np.uint64)
+    starts = [0]
+    for prototype in range(prototypes):
+        for part, positions in parts:
+            if prototype + 1 < len(part.starts):
+                rows = slice(part.starts.item(prototype), part.starts.item(prototype + 1))
+                _add(part.writers[rows], part.counts[rows], positions, sums, marks)
+        starts.append(_collect(sums, marks, owners, counts, starts[-1]))
+    return Postings(np.array(starts), owners[: starts[-1]], counts[: starts[-1]], lengths)
+
+
+@numba.njit(cache=True, nogil=True, boundscheck=True)  # type: ignore[untyped-decorator]
+def _by_prototype(
+    hits: Array, spans: Array, pages: Array, owners: Array, prototypes: int
+) -> tuple[Array, Array, Array]:
+    """A counting sort of the hits of `pages`, which are in the order of their owners."""
+    last, starts = np.full(prototypes, -1), np.zeros(prototypes + 1, np.int64)
+    for page in pages:
+        for hit in hits[spans[page] : spans[page + 1]]:
+            starts[hit + 1] += last[hit] != owners[page]
+            last[hit] = owners[page]
+    starts = starts.cumsum()
+    users, counts = np.empty(starts[-1], np.int32), np.zeros(starts[-1], np.uint32)
+    last[:], rows = -1, starts[:-1] - 1
+    for page in pages:
+        for hit in hits[spans[page] : spans[page + 1]]:
+            rows[hit] += last[hit] != owners[page]
+            last[hit] = users[rows[hit]] = owners[page]
+            counts[rows[hit]] += 1
+    return starts, users, counts
+
+
+@numba.njit(cache=True, nogil=True, boundscheck=True)  # type: ignore[untyped-decorator]
+def _add(users: Array, counts: Array, positions: Array, sums: Array, marks: Array) -> None:
+    """Marks are one bit a writer, so that the few who use a rare prototype are soon found."""
+    for row, user in enumerate(users):
+        writer = np.uint64(positions[user])
+        sums[writer] += counts[row]
+        marks[writer // _WORD] |= _ONE << writer % _WORD
+
+
+@numba.njit(cache=True, nogil=True, boundscheck=True)  # type: ignore[untyped-decorator]
+def _collect(sums: Array, marks: Array, owners: Array, counts: Array, row: int) -> int:
+    """Append the marked writers in order, and clear them. Returns the next free row."""
+    for word in range(len(marks)):
+        bits, marks[word] = marks[word], 0
+        while bits:
+            writer = word * np.int64(_WORD) + np.int64(trailing_zeros(bits))
+            owners[row], counts[row], sums[writer] = writer, sums[writer], 0
+            bits &= bits - _ONE
+            row += 1
+    return row

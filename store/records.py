@@ -127,3 +127,7 @@ class Postings(NamedTuple):
     writers: Array  # int32 positions among the sorted writers, ascending within a prototype
     counts: Array  # uint32
     lengths: Array  # int64 hits of each writer; 0 for one with none in this vocabulary
+
+
+def hits_column(kind: Kind) -> str:
+    return f"{kind}.hits"

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from inkdex.store.arrays import ArrayFile, CheckedArray, Layout
-from inkdex.store.disk import DamageError
+from inkdex.store.disk import SALVAGE, DamageError
 from inkdex.store.manifest import SegmentFile
 from inkdex.store.records import Array, Box, Kind, Original, Page, Postings, ReadOptions
 
@@ -99,7 +99,7 @@ class Segment:
             raise DamageError(
                 self.arrays.path,
                 f"the original of {page.name} is damaged",
-                "remove that document and index it again",
+                SALVAGE,
             )
         return original
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from inkdex.store.arrays import Layout
 from inkdex.store.derived import DerivedFiles
-from inkdex.store.disk import DamageError, explained, map_file
+from inkdex.store.disk import SALVAGE, DamageError, explained, map_file
 from inkdex.store.lock import FolderLock
 from inkdex.store.manifest import Manifest, StoredFile, read_manifest
 from inkdex.store.records import Array, Kind, Original, Page, Postings
@@ -50,7 +50,7 @@ class Snapshot:
             self.segments = [known.get(file) or Segment(folder, file) for file in manifest.segments]
         except FileNotFoundError as error:
             missing = Path(error.filename)
-            raise DamageError(missing, "is missing", "restore it from a backup") from error
+            raise DamageError(missing, "is missing", SALVAGE) from error
         self._mapped: dict[StoredFile, mmap.mmap | None] = {}
         for file in filter(None, (manifest.model, manifest.calibration)):
             self._mapped[file] = None
@@ -80,7 +80,9 @@ class Snapshot:
 
     @cached_property
     def model(self) -> bytes:
-        return self._whole(self.manifest.model, "run `inkdex rebuild --model MODEL`")
+        return self._whole(
+            self.manifest.model, "run `inkdex rebuild`, with --model if it was not the bundled one"
+        )
 
     @cached_property
     def calibration(self) -> bytes | None:
@@ -193,7 +195,7 @@ class Snapshot:
 
     def postings(self, kind: Kind, prototypes: int = 0) -> Postings:
         """Labelled pages' hits. `starts` covers those in use, and at least `prototypes`."""
-        from inkdex.store.joining import join  # Numba is slow to import
+        from inkdex.store.postings import join
 
         if (kind, prototypes) not in self._postings:
             parts = zip(self.segments, self._writer_positions, strict=True)

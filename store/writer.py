@@ -3,9 +3,10 @@
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -13,20 +14,20 @@ import numpy as np
 
 from inkdex.store import log
 from inkdex.store.arrays import Layout
-from inkdex.store.disk import explained, fresh_name, sync_folder, write_atomically
+from inkdex.store.disk import DamageError, explained, fresh_name, sync_folder, write_atomically
 from inkdex.store.errors import StoreError
 from inkdex.store.lock import LOCK, FolderLock
 from inkdex.store.manifest import (
     MANIFEST,
     Manifest,
+    SegmentFile,
     StoredFile,
     read_manifest,
     sweep,
     write_manifest,
 )
 from inkdex.store.merging import Edits, next_segments
-from inkdex.store.postings import hits_column
-from inkdex.store.records import KINDS, Entry, Page
+from inkdex.store.records import KINDS, Entry, Page, hits_column
 from inkdex.store.segment import Segment
 from inkdex.store.snapshot import Snapshot
 
@@ -66,7 +67,10 @@ class Writer:
 
     snapshot: Snapshot
 
-    def __init__(self, folder: Path | str, wait: float = WAIT_SECONDS) -> None:
+    def __init__(self, folder: Path | str, wait: float = WAIT_SECONDS, salvage: bool = False):
+        """To `salvage` is to go without the segments that cannot be opened, which `lost` lists."""
+        self.lost: list[SegmentFile] = []
+        self._salvage = salvage
         self._folder = Path(folder).absolute()
         self._wait = wait
         self._lock = FolderLock(self._folder)
@@ -77,7 +81,17 @@ class Writer:
         with ExitStack() as on_failure, explained("write to", self._folder):
             self._lock.acquire(self._wait)
             on_failure.callback(self._lock.release)
-            self.snapshot = Snapshot.open(self._folder, self._lock)
+            manifest = read_manifest(self._folder)
+            if self._salvage:
+                self.lost = [
+                    file
+                    for file in manifest.segments
+                    if not _sound(partial(Segment, self._folder, file))
+                ]
+            else:
+                log.require_latest(self._folder, manifest.log)
+            readable = tuple(file for file in manifest.segments if file not in self.lost)
+            self.snapshot = Snapshot(self._folder, replace(manifest, segments=readable), self._lock)
             sweep(self._folder)  # the last writer may have died before it had erased
             on_failure.pop_all()
         self._entered = True
@@ -137,9 +151,18 @@ class Writer:
                 sweep(self._folder, pending=[segment.file for segment in segments])
             stored, old = _write_whole(self._folder, "model", model), self.snapshot.manifest
             manifest = replace(old, model=stored, extractor=extractor)
-            if (stored.sha256, extractor) != (old.model.sha256, old.extractor):
-                manifest = replace(manifest, calibration=None)  # it was of other scores
-            self._publish(manifest, segments, {"rebuilt": stored.sha256}, erases=True)
+            same_scores = (stored.sha256, extractor) == (old.model.sha256, old.extractor)
+            if not (same_scores and _sound(lambda: self.snapshot.calibration)):
+                manifest = replace(manifest, calibration=None)
+            what: dict[str, object] = {"rebuilt": stored.sha256}
+            if self._salvage:
+                before = len(self.snapshot) + sum(file.pages for file in self.lost)
+                what["lost"] = before - sum(segment.file.pages for segment in segments)
+                checks = (log.read_log, log.require_latest)
+                if not _sound(lambda: [check(self._folder, old.log) for check in checks]):
+                    what["earlier_log"] = log.set_aside(self._folder)
+                    manifest = replace(manifest, log=log.LogEnd())
+            self._publish(manifest, segments, what, erases=True)
         return self.snapshot
 
     def set_calibration(self, data: bytes) -> Snapshot:
@@ -181,6 +204,14 @@ class Writer:
                     sweep(self._folder)
                 raise
             sweep(self._folder)
+
+
+def _sound(read: Callable[[], object]) -> bool:
+    try:
+        read()
+    except (DamageError, FileNotFoundError):
+        return False
+    return True
 
 
 def _write_whole(folder: Path, role: str, data: bytes) -> StoredFile:

@@ -58,11 +58,36 @@ def test_the_manifest_of_hands_can_be_indexed(archive, run, tmp_path, files_are_
         rows = list(csv.DictReader(file))
     found = {(row["path"].rsplit("=", 1)[1][0], row["writer"]) for row in rows}
     assert len(found) == len(PAGES)
-    assert found >= {("0", "hand-001"), ("1", "hand-002"), ("5", ""), ("6", "")}
+    assert found >= {("0", "hand-1-001"), ("1", "hand-1-002"), ("5", ""), ("6", "")}
     assert all(row["path"].startswith("./") for row in rows)
     assert run("group", archive.folder, "-o", manifest).exit_code == 2
     assert run("index", archive.folder, manifest).exit_code == 0
     assert (archive.info().writers, archive.info().pages["pen"]) == (5, sum(PAGES.values()))
+
+
+def test_a_second_round_neither_copies_pages_nor_reuses_names(archive, run, tmp_path):
+    first, second, box = tmp_path / "first.csv", tmp_path / "second.csv", tmp_path / "box"
+    run("group", archive.folder, "-o", first)
+    run("index", archive.folder, first)
+    for hand in range(10, 16):
+        for seed in range(2):
+            (box / f"={hand}-{seed}.inkml").write_bytes(encode(pen_document(hand, seed, 60)).data)
+    report = archive.add_sources([box], unlabelled=True)
+    assert (report.added, report.unchanged) == (12, sum(PAGES.values()))
+    run("group", archive.folder, "-o", second)
+    run("index", archive.folder, second)
+    hands = {(page.writer, page.name.split("-")[0]) for page in archive.pages() if page.writer}
+    assert len(hands) == archive.info().writers > 5
+
+
+def test_a_page_labelled_later_ranks_like_one_labelled_at_once(archive, tmp_path):
+    fresh = inkdex.Index.open(tmp_path / "fresh", create=True)
+    for index in (archive, fresh):
+        for hand in range(3):
+            index.add_sources(sorted(tmp_path.glob(f"box/={hand}-*")), f"w{hand}")
+    assert len(archive.pages()) == sum(PAGES.values())
+    one, other = (index.search(pen_document(1, 9, 30)).hits for index in (archive, fresh))
+    assert [hit.channels for hit in one] == [hit.channels for hit in other]
 
 
 def test_large_groups_are_found_from_few_pairs():

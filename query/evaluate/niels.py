@@ -178,7 +178,6 @@ def _cell(
 
 
 def _index(hits: Sequence[Array], prototypes: int) -> Bm25:
-    writers = np.repeat(np.arange(len(hits)), [len(own) for own in hits])
-    postings = invert(np.concatenate(hits), writers, len(hits))
-    starts = np.pad(postings.starts, (0, prototypes + 1 - len(postings.starts)), "edge")
-    return Bm25.of(postings._replace(starts=starts), DEFAULTS.k1, DEFAULTS.b)
+    lengths, writers = np.array([len(own) for own in hits]), np.arange(len(hits))
+    postings = invert(np.concatenate(hits), lengths, writers, len(hits), prototypes)
+    return Bm25.of(postings, DEFAULTS.k1, DEFAULTS.b)

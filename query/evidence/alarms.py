@@ -27,7 +27,9 @@ def lowest_false_alarm(trials: Trials, field: Field) -> float:
 
 
 def false_alarm_rate(trials: Trials, field: Field, margin: float) -> float:
-    """At most how often a stranger's first place is a candidate who leads by this margin.
+    """How often a stranger's first place is a candidate who leads by this margin, at most.
+
+    That holds on average over the writers who might have been the trials'.
 
     A smaller field than the trials' is a random part of theirs. A larger one is several like it,
     and whoever leads in the whole leads in their own part too. Each trial writer counts once,

@@ -36,7 +36,7 @@ _UNLIKE = "so the calibration does not fit; calibrate with a reference of the sa
 class Verdict:
     outcome: Literal["candidate", "none", "uncalibrated"]
     reason: str
-    false_alarm: float  # the most that a stranger's writing is allowed to yield a candidate
+    false_alarm: float  # how often a stranger's writing is expected, at most, to yield a candidate
     writer: str | None = None  # the candidate
 
     def beside(self, first: str) -> "Verdict":
@@ -149,27 +149,20 @@ class Judge:
                 f"the calibration has too few writers to vouch for {percent(rate)} false alarms "
                 f"among {field.candidates:,}; {remedy}calibrate with more writers (--reference)"
             )
-        first, peers = self._scaled(hits[0], trials)
+        if any(hit.across_kinds for hit in hits):  # their scores would hide the true runner-up
+            hits = self._ranker.rank(question.features, 2, settings, own.candidates)
+        score, cohort = self._scaled(hits[0], trials)
         # Reference writers are never listed, but they are rivals all the same.
-        rivals = np.sort([*peers, *(self._scaled(hit, trials)[0] for hit in hits[1:])])[::-1]
-
-        def is_clear(score: float, below: Array) -> bool:
-            margin = score - below[0] if len(below) else 0
-            return margin > 0 and false_alarm_rate(trials, field, margin) <= rate
-
+        rivals = [*cohort, *(self._scaled(hit, trials)[0] for hit in hits[1:])]
+        margin = score - max(rivals, default=score)
         others = "all others" + ", reference writers too," * (field.rivals > field.candidates)
-        if is_clear(first, rivals):
+        if margin > 0 and false_alarm_rate(trials, field, margin) <= rate:
             self._check_fellows(kind, self._snapshot.pages_of(hits[0].writer), trials)
             reason = (
-                f"{hits[0].writer} leads {others} so far that a stranger's writing would "
+                f"{hits[0].writer} leads {others} so far that a stranger's writing is expected to "
                 f"yield such a candidate in at most {percent(rate)} of searches"
             )
             return Verdict("candidate", reason, rate, hits[0].writer)
-        if len(hits) > 1:
-            second = self._scaled(hits[1], trials)[0]
-            if is_clear(second, rivals[~np.isclose(rivals, second)]):
-                pair = f"{hits[0].writer} and {hits[1].writer}"
-                return Verdict("none", f"{pair} both lead the rest, but are not told apart", rate)
         if any(len(gallery.candidates) for gallery in pictured):
             raise UncalibratedError(
                 f"no writer of {kind} pages stands out, and pen against scan is not calibrated"
@@ -200,7 +193,8 @@ class Judge:
             raise UncalibratedError(f"there is no {kind} calibration; run `inkdex calibrate`")
         if kind in self.outdated:
             raise UncalibratedError("the collection has changed much; run `inkdex calibrate` again")
-        if (settings.method, settings.k1, settings.b) != (DEFAULTS.method, DEFAULTS.k1, DEFAULTS.b):
+        scoring = [(each.method, each.k1, each.b) for each in (settings, DEFAULTS)]
+        if scoring[0] != scoring[1] or settings.shortlist < DEFAULTS.shortlist:
             raise UncalibratedError("only the default method and settings are calibrated")
         if enrolled:
             raise UncalibratedError("the questioned page is itself among the known ones")

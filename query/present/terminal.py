@@ -24,7 +24,7 @@ VERDICTS = {
 }
 CAUTIONS = {
     "candidate": "A candidate is a lead for an examiner. `inkdex compare` gives its strength.",
-    "none": "Nobody is excluded: the writer may be someone else, or the writing may not tell.",
+    "none": "Nobody is excluded. The writer may be absent, or under two ids, or hard to tell.",
     "uncalibrated": "First place only means most alike among these. It is not an identification.",
 }
 
@@ -159,7 +159,7 @@ def show_log(console: Console, entries: Sequence[Mapping[str, Any]]) -> None:
     for entry in entries:
         generation, time, user, *_ = entry.values()
         actions = (
-            f"{action} {count(len(what), 'page') if isinstance(what, list) else what[:12]}"
+            f"{action} {count(len(what), 'page') if isinstance(what, list) else str(what)[:12]}"
             for action, what in list(entry.items())[3:]
         )
         rows.add_row(*map(plain, (generation, time, user, ", ".join(actions))))

@@ -5,15 +5,14 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from typing import Protocol
 
-import numba
 import numpy as np
 
 from inkdex.indexer.extract import columns_of
 from inkdex.store import Snapshot
 from inkdex.store.features import Features
 from inkdex.store.model import Model
-from inkdex.store.postings import hits_column
-from inkdex.store.records import REFERENCE, Array, Kind, Postings
+from inkdex.store.postings import invert
+from inkdex.store.records import REFERENCE, Array, Kind, Postings, hits_column
 from inkdex.store.snapshot import keys_of
 
 
@@ -93,30 +92,5 @@ class EachPage:
 
 def _inverted(known: KnownPages, kind: Kind, prototypes: int) -> Postings:
     hits = np.concatenate([np.empty(0, np.uint16), *known.parts(hits_column(kind))])
-    lengths, owners = known.lengths(hits_column(kind)), known.writer_of.astype(np.int64)
-    pages = np.argsort(owners)[np.count_nonzero(owners < 0) :]
-    totals = np.bincount(owners[pages], lengths[pages], len(known.writers)).astype(np.int64)
-    spans = np.cumsum(np.append(0, lengths))
-    starts, users, counts = _by_prototype(hits, spans, pages, owners, prototypes)
-    return Postings(starts, users, counts, totals)
-
-
-@numba.njit(cache=True, nogil=True, boundscheck=True)  # type: ignore[untyped-decorator]
-def _by_prototype(
-    hits: Array, spans: Array, pages: Array, owners: Array, prototypes: int
-) -> tuple[Array, Array, Array]:
-    """A counting sort of the hits of `pages`, which are in the order of their owners."""
-    last, starts = np.full(prototypes, -1), np.zeros(prototypes + 1, np.int64)
-    for page in pages:
-        for hit in hits[spans[page] : spans[page + 1]]:
-            starts[hit + 1] += last[hit] != owners[page]
-            last[hit] = owners[page]
-    starts = starts.cumsum()
-    users, counts = np.empty(starts[-1], np.int32), np.zeros(starts[-1], np.uint32)
-    last[:], rows = -1, starts[:-1] - 1
-    for page in pages:
-        for hit in hits[spans[page] : spans[page + 1]]:
-            rows[hit] += last[hit] != owners[page]
-            last[hit] = users[rows[hit]] = owners[page]
-            counts[rows[hit]] += 1
-    return starts, users, counts
+    lengths = known.lengths(hits_column(kind))
+    return invert(hits, lengths, known.writer_of, len(known.writers), prototypes)

@@ -7,6 +7,7 @@ import inkdex
 from inkdex import Character, PenDocument, Settings
 from inkdex.fixtures.synthetic import pen_document, scan_document
 from inkdex.indexer.readers import encode
+from inkdex.indexer.readers.documents import AS_IS
 
 LENIENT = Settings(false_alarm=0.05)
 
@@ -91,7 +92,11 @@ def test_no_ratio_is_given_beyond_what_was_validated(calibrated, questioned, oth
 
 @pytest.mark.parametrize(
     ("settings", "reason"),
-    [(Settings(false_alarm=0.001), "too few writers"), (Settings("allograph"), "default method")],
+    [
+        (Settings(false_alarm=0.001), "too few writers"),
+        (Settings("allograph"), "default method"),
+        (Settings(shortlist=1), "default method"),
+    ],
 )
 def test_no_verdict_is_given_beyond_what_was_validated(calibrated, settings, reason):
     verdict = calibrated.search(pen_document(1, 9, 40), settings=settings).verdict
@@ -188,11 +193,21 @@ def test_a_reference_does_not_take_the_place_of_unlabelled_pages(calibrated, tmp
     assert index.info().pages["pen"] == 6
 
 
-def test_one_person_under_two_ids_is_no_candidate_and_both_are_named(index):
+def test_one_person_under_two_ids_is_no_candidate(index):
     index.add([pen_document(1, seed, 30) for seed in (2, 3)], "alias")
     verdict = index.search(pen_document(1, 9, 40), settings=LENIENT).verdict
     assert (verdict.outcome, verdict.writer) == ("none", None)
-    assert all(words in verdict.reason for words in ("alias", "person1", "not told apart"))
+
+
+def test_scans_in_second_place_do_not_hide_a_rival(index, monkeypatch):
+    index.add([pen_document(1, seed, 30) for seed in (2, 3)], "alias")
+    index.add(scan_document(1, 0, 60), "pictured")
+    monkeypatch.setattr("inkdex.query.rank.gallery.COHORT", 16)  # the reference writers alone
+    latest = index.latest()
+    result = latest.search(latest.ask(pen_document(1, 9, 40), None, AS_IS), 9, LENIENT, None)
+    hits = {hit.writer: hit for hit in result.hits}
+    shown = [max(hits["person1"], hits["alias"], key=lambda hit: hit.score), hits["pictured"]]
+    assert latest.judge.verdict(result.question, shown, LENIENT, False).outcome != "candidate"
 
 
 def test_no_suspect_is_named_for_the_writing_of_a_reference_writer(calibrated):

@@ -19,7 +19,7 @@ QUERY = np.array([0, 1, 2, 2, 3], np.uint16)
 def worked_example(k1, b):
     hits = np.concatenate(list(HITS.values())).astype(np.uint16)
     writers = np.repeat(np.arange(3), [len(own) for own in HITS.values()])
-    return Bm25.of(invert(hits, writers, 3), k1, b)
+    return Bm25.of(invert(hits, np.bincount(writers), np.arange(3), 3), k1, b)
 
 
 def test_three_writers_worked_on_paper():
