@@ -17,6 +17,9 @@ from inkdex.store.records import KINDS, Array, Kind
 
 DEFAULTS = Settings()
 MOST_AMOUNT = 2_000  # shapes; beyond this, more writing adds no weight
+# A pen query's scores as a picture are spread twice as widely as those of its trace. Unscaled,
+# some stranger with scans would usually come before the true writer with pen files.
+DRAWN_QUERY_SCALE = 0.5
 BY_BLOCK = ("texture", "lbp", "lpq")  # the other channels are split by shape
 
 
@@ -106,9 +109,9 @@ class Ranker:
         found["texture"] = channels.texture_evidence(query.blocks, hands, in_cohort, svm)
         return Scored(everyone, found)[np.searchsorted(everyone, writers)]
 
-    def weighted(self, kind: Kind, evidence: Scored, shapes: int) -> Scored:
-        weights = self.model.weights[kind]
-        channels = {name: v * weigh(weights[name], shapes) for name, v in evidence.channels.items()}
+    def weighted(self, kind: Kind, evidence: Scored, shapes: int, scale: float = 1) -> Scored:
+        weights = {name: scale * weigh(w, shapes) for name, w in self.model.weights[kind].items()}
+        channels = {name: values * weights[name] for name, values in evidence.channels.items()}
         return Scored(evidence.writers, channels)
 
     def shortlist(
@@ -148,7 +151,8 @@ class Ranker:
             ), nobody
         shortlist = self.shortlist(gallery, shapes, allowed, max(k, settings.shortlist), settings)
         evidence = self.evidence(gallery, query, np.union1d(shortlist, gallery.cohort), settings)
-        scored = self.weighted(gallery.kind, evidence, len(shapes))
+        scale = 1 if gallery.kind == query.kind else DRAWN_QUERY_SCALE
+        scored = self.weighted(gallery.kind, evidence, len(shapes), scale)
         return scored[np.isin(scored.writers, shortlist)], scored[
             np.isin(scored.writers, gallery.cohort)
         ]

@@ -103,3 +103,13 @@ def test_one_index_finds_pen_files_from_scans_and_scans_from_pen_files(tmp_path)
         result = index.search((scan_document if n % 2 else pen_document)(n, 1, 100))
         assert (result.hits[0].writer, result.hits[0].across_kinds) == (f"w{n}", True)
         assert len(result.hits) == 6
+
+
+def test_strangers_with_scans_and_with_pen_files_score_on_a_like_scale(tmp_path):
+    index = inkdex.Index.open(tmp_path / "index", create=True)
+    for n in range(16):
+        index.add((pen_document if n % 2 else scan_document)(n, 0, 60), f"w{n}")
+    results = index.search_each([pen_document(n, 0, 30) for n in range(20, 32)], k=16)
+    hits = [hit for result in results for hit in result.hits]
+    traces, pictures = (np.std([h.score for h in hits if h.across_kinds == a]) for a in (0, 1))
+    assert 0.5 < pictures / traces < 2
