@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from inkdex import store
-from inkdex.indexer import upkeep
+from inkdex.indexer import rebuilding, removal
 from inkdex.indexer.bundled import bundled_model
 from inkdex.indexer.enrol import Enroller, Enrolment
 from inkdex.indexer.extract import EXTRACTOR
@@ -276,12 +276,12 @@ class Index:
                 if not population:
                     raise UsageError("there is no reference population; leave out --reference")
                 names += population
-            return upkeep.remove(writer, names, documents, warn)
+            return removal.remove(writer, names, documents, warn)
 
     def rebuild(self, model: Model | None = None, progress: Progress = quietly) -> int:
         """Compute all features again from the originals, under a new model if one is given."""
         with Writer(self.folder) as writer:
-            return upkeep.rebuild(writer, model, progress, None)
+            return rebuilding.rebuild(writer, model, progress, None)
 
     @contextmanager
     def _enrolling(
@@ -302,7 +302,7 @@ def salvage(
 ) -> int:
     """Rebuild an index that may not even open, without the pages that damage has destroyed."""
     with Writer(Path(folder), salvage=True) as writer:
-        return upkeep.rebuild(writer, model, progress, warn)
+        return rebuilding.rebuild(writer, model, progress, warn)
 
 
 def _each(

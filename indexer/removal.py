@@ -1,25 +1,15 @@
-"""Remove pages from an index, and compute it again from its originals."""
+"""Erase writers and documents from an index."""
 
-import hashlib
-import threading
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from cachetools import LRUCache, cached
-
-from inkdex.indexer.bundled import bundled_model
-from inkdex.indexer.enrol import batches
-from inkdex.indexer.extract import EXTRACTOR
 from inkdex.indexer.ink.view import choose_area
-from inkdex.indexer.pages import Job, attempt
-from inkdex.indexer.parallel import Progress, in_parallel
+from inkdex.indexer.pages import Job
 from inkdex.indexer.readers import decode, encode, load
-from inkdex.indexer.workers import page_columns, workers_for
-from inkdex.store import Entry, Snapshot, Writer
-from inkdex.store.disk import SALVAGE, DamageError
-from inkdex.store.errors import InkdexError, StoreError, UsageError
+from inkdex.indexer.workers import page_columns
+from inkdex.store import Entry, Writer
+from inkdex.store.errors import UsageError
 from inkdex.store.model import Model
 from inkdex.store.records import Original, Page, ReadOptions, ScanDocument
 
@@ -51,61 +41,6 @@ def remove(
             )
     writer.commit(add=extracts.values(), remove=[*(page.id for page in gone), *extracts])
     return len(gone)
-
-
-def rebuild(
-    writer: Writer, model: Model | None, progress: Progress, on_loss: Callable[[str], None] | None
-) -> int:
-    """Extract every page again, and commit all at once; return how many there are.
-
-    With `on_loss`, pages that damage has made unreadable are dropped, and it is told of them.
-    """
-    snapshot, losses = writer.snapshot, Counter[str]()
-    chosen = model or _model_of(snapshot)
-    recent: LRUCache[str, Original] = LRUCache(4)  # a file of many pages is read once
-
-    @cached(recent, key=lambda position, page: page.content, lock=threading.Lock())
-    def original_of(position: int, page: Page) -> Original:
-        return snapshot.original(position)
-
-    def again(position: int) -> Entry | DamageError:
-        try:
-            page = snapshot.page(position)
-            job = Job(original_of(position, page), page.number, page.options, page.writer)
-        except DamageError as error:
-            return DamageError(error.path, error.cause, SALVAGE)
-        columns = attempt(lambda: workers.columns(job.read()))
-        if isinstance(columns, InkdexError):
-            raise StoreError(
-                f"{page.name} cannot be rebuilt, so nothing was changed ({columns}); "
-                f"drop it with `inkdex remove --document {page.document}`"
-            )
-        return Entry(page, job.original, columns)
-
-    def entries() -> Iterator[Entry]:
-        for done, found in enumerate(in_parallel(again, range(len(snapshot)), workers.count), 1):
-            progress(done, len(snapshot))
-            if isinstance(found, Entry):
-                yield found
-            elif on_loss is None:
-                raise found
-            else:
-                losses[found.cause] += 1
-
-    with workers_for(chosen, len(snapshot)) as workers:
-        rebuilt = writer.replace_all(batches(entries()), chosen.data, EXTRACTOR)
-    losses.update({f"{file.name} is missing or unreadable": file.pages for file in writer.lost})
-    for cause, pages in losses.items():
-        assert on_loss is not None
-        on_loss(f"{cause}, so {pages:,} of the pages {'was' if pages == 1 else 'were'} dropped")
-    return len(rebuilt)
-
-
-def _model_of(snapshot: Snapshot) -> Model:
-    """The bundled model mends a damaged copy of itself."""
-    bundled = bundled_model()
-    is_bundled = hashlib.sha256(bundled.data).hexdigest() == snapshot.model_hash
-    return bundled if is_bundled else Model.from_bytes(snapshot.model)
 
 
 def _pages_of_document(pages: Mapping[int, Page], name: str) -> list[int]:
