@@ -121,10 +121,12 @@ class Ranker:
         if len(allowed) <= length:
             return allowed
         bm25 = self.bm25(gallery.kind, settings.k1, settings.b).scores(shapes.hits)
-        residual = gallery.residual_likeness(shapes)
-        together = np.sum(
-            [s[allowed] / (s[gallery.cohort].std() + 1e-9) for s in (bm25, residual)], 0
+        by_bm25, by_residuals = (
+            (s[allowed] - s[gallery.cohort].mean()) / (s[gallery.cohort].std() + 1e-9)
+            for s in (bm25, gallery.residual_likeness(shapes))
         )
+        # BM25 has a long tail: among many writers, chance hits on rare prototypes would prevail.
+        together = by_residuals + np.arcsinh(by_bm25) / 2
         together[top(bm25[allowed], (length + 7) // 8)] = np.inf
         shortlist: Array = allowed[top(together, length)]
         return shortlist
