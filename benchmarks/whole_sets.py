@@ -4,10 +4,10 @@ import argparse
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from timing import INKDEX, print_table, seconds
+from timing import INKDEX, seconds
 
 
-def timings(manifest: Path, scratch: Path) -> dict[str, float]:
+def time_each(manifest: Path, scratch: Path) -> None:
     index, archive = scratch / "index", scratch / "archive"
     commands = {
         "index": (index, manifest),
@@ -19,9 +19,9 @@ def timings(manifest: Path, scratch: Path) -> dict[str, float]:
         "evaluate --method best": (manifest,),
         "train": (manifest, "-o", scratch / "model.npz"),
     }
-    return {
-        name: seconds(INKDEX, *name.split(",")[0].split(), *rest) for name, rest in commands.items()
-    }
+    for name, rest in commands.items():
+        took = seconds(INKDEX, *name.split(",")[0].split(), *rest)
+        print(f"  {name}: {took:.1f} s", flush=True)
 
 
 def main() -> None:
@@ -29,11 +29,10 @@ def main() -> None:
     parser.add_argument("manifests", type=Path, nargs="+", help="with two documents a writer")
     seconds(INKDEX, "demo")  # compiles the kernels
     print(f"demo: {seconds(INKDEX, 'demo'):.1f} s; --help: {seconds(INKDEX, '--help'):.2f} s")
-    columns = {}
     for manifest in parser.parse_args().manifests:
+        print(manifest)
         with TemporaryDirectory() as scratch:
-            columns[manifest.parent.name] = timings(manifest, Path(scratch))
-    print_table("Command, s", columns)
+            time_each(manifest, Path(scratch))
 
 
 if __name__ == "__main__":
