@@ -18,7 +18,7 @@ from typer.core import TyperGroup
 
 import inkdex
 from inkdex.query.present.progress import progress_bar
-from inkdex.query.present.text import count, say
+from inkdex.query.present.text import count, printable, say
 
 out, err = Console(highlight=False), Console(stderr=True, highlight=False)
 
@@ -337,7 +337,7 @@ def find(
         print(json.dumps({"query": query, "writers": writers}))
         return
     for writer in writers:
-        say(out, writer)
+        print(printable(writer))
     say(err, f"{count(len(writers), 'writer')} found.")
 
 

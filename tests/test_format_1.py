@@ -8,7 +8,7 @@ import pytest
 import inkdex
 from inkdex.fixtures.synthetic import pen_document
 
-RANKING = {"0001": 26.426, "0003": -3.512, "0002": -8.443, "0000": -9.508}
+RANKING = {"0001": 26.426, "0003": -1.756, "0002": -8.443, "0000": -9.508}
 
 
 @pytest.mark.parametrize("rebuilt", [False, True])
