@@ -5,7 +5,7 @@ from typing import Literal
 
 from inkdex.indexer.extract import EXTRACTOR
 from inkdex.query.generation import Generation
-from inkdex.store.records import KINDS, Kind
+from inkdex.store.records import KINDS, Kind, hits_column
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ def info_of(generation: Generation) -> Info:
         writers=generation.writers,
         reference_writers=len(snapshot.writers) - generation.writers,
         pages={kind: int((snapshot.kinds == kind).sum()) for kind in KINDS},
-        shapes={kind: int(snapshot.lengths(f"{kind}.hits").sum()) for kind in KINDS},
+        shapes={kind: int(snapshot.lengths(hits_column(kind)).sum()) for kind in KINDS},
         bytes=sum(file.size for file in snapshot.manifest.files),
         model=snapshot.model_hash,
         extractor=snapshot.extractor,

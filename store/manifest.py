@@ -62,9 +62,9 @@ class Manifest:
 def read_manifest(folder: Path) -> Manifest:
     path = folder / MANIFEST
     with explained("read", folder):
-        if not path.is_file() and (folder / LOG).is_file() and any(folder.glob("segment-*.h5")):
-            raise DamageError(path, "is missing", RESTORE)
         if not path.is_file():
+            if (folder / LOG).is_file() and any(folder.glob("segment-*.h5")):
+                raise DamageError(path, "is missing", RESTORE)
             raise StoreError(f"{folder} is not an inkdex index; create one with `inkdex index`")
         text = path.read_bytes()
     try:

@@ -13,7 +13,7 @@ from inkdex.query.rank.pages import KnownPages, reference_writers
 from inkdex.query.rank.vectors import WriterVectors
 from inkdex.store.features import Blocks, Shapes, read_blocks, read_shapes
 from inkdex.store.model import Vocabulary
-from inkdex.store.records import Array, Kind
+from inkdex.store.records import Array, Kind, hits_column
 
 COHORT = 48
 # Bounds on what one writer costs a search. BM25 counts all of a writer's pages.
@@ -81,7 +81,7 @@ class Gallery:
     def _residual_vectors(self) -> WriterVectors:
         known, name = self.known, f"{self.kind}.residuals"
         pages = np.flatnonzero(known.lengths(name))
-        amounts = known.lengths(f"{self.kind}.hits")[pages]
+        amounts = known.lengths(hits_column(self.kind))[pages]
         return WriterVectors(
             known.parts(name), known.writer_of[pages], amounts, len(known.writers), self.cohort
         )
