@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from inkdex.api.index import Index, letters
 from inkdex.api.questions import compare, report
 from inkdex.api.upkeep import salvage
+from inkdex.indexer.batches import Batch
 from inkdex.indexer.bundled import bundled_model
 from inkdex.indexer.enrol import Enrolment
 from inkdex.indexer.pages import Messages
@@ -75,6 +76,7 @@ _IN_THE_LAB = {
 
 __all__ = [
     "Audit",
+    "Batch",
     "Box",
     "CalibrationReport",
     "Character",

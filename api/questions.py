@@ -1,11 +1,12 @@
 """The calls that ask about a questioned document."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import chain
 from typing import TypeVar
 
 from inkdex.api.opened import FilePath, Opened, listed
+from inkdex.indexer.batches import Batch
 from inkdex.indexer.bundled import bundled_model
 from inkdex.indexer.pages import attempt
 from inkdex.indexer.parallel import in_parallel, one_thread_each
@@ -84,7 +85,7 @@ class Questions(Opened):
         where: str | None = None,
         page: int | None = None,
         options: ReadOptions = AS_IS,
-    ) -> Iterator[Result | Failure]:
+    ) -> Batch[Result | Failure]:
         """Rank the known writers for each of many queries, on all cores.
 
         Parameters
@@ -94,10 +95,10 @@ class Questions(Opened):
         k, settings, where, page, options
             As in `search`.
 
-        Yields
-        ------
-        Result or Failure
-            In the order of the queries. A bad file fails only its own.
+        Returns
+        -------
+        Batch
+            It yields a Result or a Failure for each query, in order. A bad file fails only its own.
 
         Examples
         --------
@@ -108,7 +109,7 @@ class Questions(Opened):
         """
         latest = self.latest()
         rank = partial(search, latest, k=k, settings=settings, among=latest.among(where))
-        return _each(latest, rank, listed(queries), page, options)
+        return Batch(partial(_answer, latest, rank, page, options), listed(queries))
 
     def search_pages(
         self,
@@ -120,7 +121,7 @@ class Questions(Opened):
         where: str | None = None,
         page: int | None = None,
         options: ReadOptions = AS_IS,
-    ) -> Iterator[PageResult | Failure]:
+    ) -> Batch[PageResult | Failure]:
         """Rank stored pages, labelled or not, by their likeness to each query.
 
         Parameters
@@ -132,10 +133,10 @@ class Questions(Opened):
         k, settings, where, page, options
             As in `search`.
 
-        Yields
-        ------
-        PageResult or Failure
-            The scores are not calibrated.
+        Returns
+        -------
+        Batch
+            It yields a PageResult or a Failure for each query. The scores are not calibrated.
 
         Examples
         --------
@@ -148,7 +149,13 @@ class Questions(Opened):
         among = latest.pages_among(where)
         rank = partial(search_pages, latest, k=k, settings=settings, among=among)
         by_writer = list(in_parallel(rank, [] if writer is None else [writer]))
-        return chain(by_writer, _each(latest, rank, listed(queries), page, options))
+
+        def answer(item: Questioned | PageResult) -> PageResult | Failure:
+            return (
+                item if isinstance(item, PageResult) else _answer(latest, rank, page, options, item)
+            )
+
+        return Batch(answer, chain(by_writer, listed(queries)))
 
     def explain(
         self,
@@ -408,20 +415,17 @@ def _amended(
     return question.relabelled(relabelled) if relabelled else question
 
 
-def _each(
+def _answer(
     latest: Collection,
     rank: Callable[[Question], Ranking],
-    queries: Iterable[Questioned],
     page: int | None,
     options: ReadOptions,
-) -> Iterator[Ranking | Failure]:
-    def answer(questioned: Questioned) -> Ranking | Failure:
-        question = attempt(partial(latest.ask, questioned, page, options))
-        if isinstance(question, InkdexError):
-            return Failure(name_of(questioned), latest.snapshot.generation, str(question))
-        try:
-            return rank(question)
-        except NothingToRankError as error:
-            return Failure(question.name, latest.snapshot.generation, f"{question.name}: {error}")
-
-    return in_parallel(answer, queries)
+    questioned: Questioned,
+) -> Ranking | Failure:
+    question = attempt(partial(latest.ask, questioned, page, options))
+    if isinstance(question, InkdexError):
+        return Failure(name_of(questioned), latest.snapshot.generation, str(question))
+    try:
+        return rank(question)
+    except NothingToRankError as error:
+        return Failure(question.name, latest.snapshot.generation, f"{question.name}: {error}")

@@ -4,17 +4,18 @@ import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import pairwise
+from itertools import combinations_with_replacement, pairwise, product
 from pathlib import Path
 
 import cv2
 import numpy as np
 from degrade import stamp
-from sets import Labelled, arguments, read_manifest, write_manifest
+from sets import Labelled, arguments, features_of, read_manifest, write_manifest
 
 import inkdex
 from inkdex.indexer.ink.clean import find_ink
 from inkdex.indexer.parallel import in_parallel
+from inkdex.query.evidence.comparable import in_two_scripts
 
 
 @contextmanager
@@ -61,7 +62,7 @@ def five_suspects(name: str, known: Labelled, notes: list) -> None:
     counts, known = Counter(), {writer: page for page, writer in known}
     writers = sorted({writer for _, writer in notes})[:20]
     with new_index() as index:
-        notes = questions(index, [(four_lines(p), w) for p, w in notes if w in writers])
+        notes = questions(index, [(first_lines(p), w) for p, w in notes if w in writers])
     for first in range(0, len(writers), 5):
         with new_index() as index:
             for writer in (suspects := set(writers[first : first + 5])):
@@ -70,10 +71,10 @@ def five_suspects(name: str, known: Labelled, notes: list) -> None:
     show(f"five suspects, four lines, {name}", counts)
 
 
-def four_lines(path: Path) -> np.ndarray:
+def first_lines(path: Path, count: int = 4) -> np.ndarray:
     ink = find_ink(inkdex.read(path)[0])
     points = np.argwhere(ink.mask)[:, ::-1]
-    later = points[ink.line_at(points) >= 4]
+    later = points[ink.line_at(points) >= count]
     return ink.grey[: int(np.quantile(later[:, 1], 0.01))] if len(later) else ink.grey
 
 
@@ -97,10 +98,24 @@ def by_case(path: Path) -> list[inkdex.PenDocument]:
     return [inkdex.PenDocument([s for c in own for s in c.strokes], own) for own in cases]
 
 
-def stacked(*paths: Path) -> np.ndarray:
-    parts = [four_lines(path) for path in paths]
+def stacked(*paths: Path, lines: int = 4) -> np.ndarray:
+    parts = [first_lines(path, lines) for path in paths]
     width = max(part.shape[1] for part in parts)
     return np.vstack([np.pad(p, [(20, 20), (0, width - p.shape[1])], "maximum") for p in parts])
+
+
+def scripts(data: Path) -> None:
+    """How often two writings that cannot be read are taken to be in two scripts."""
+    manifests = "scan-arabic/questioned", "scan-kannada/known", "scan-bilingual/questioned-greek"
+    pages = {name: features_of(data / f"{name}.csv") for name in manifests}
+    vocabulary = inkdex.bundled_model().vocabularies["scan"]
+    for one, other in combinations_with_replacement(pages, 2):
+        taken = [
+            in_two_scripts(a.native, b.native, vocabulary)
+            for (writer, a), (theirs, b) in product(pages[one], pages[other])
+            if writer != theirs
+        ]
+        print(f"strangers of {one} and {other}: {np.mean(taken):.1%} taken for two scripts")
 
 
 def main() -> None:
@@ -122,7 +137,7 @@ def main() -> None:
     def office_stamp(page: np.ndarray) -> np.ndarray:
         return stamp(page.astype(np.float32), np.random.default_rng(0)).astype(np.uint8)
 
-    facsimile = four_lines(iam[0][-1][0])[:260, :1000]
+    facsimile = first_lines(iam[0][-1][0])[:260, :1000]
 
     def written_stamp(page: np.ndarray) -> np.ndarray:
         """Handwriting, which no cleaning can tell from the writer's."""
@@ -139,13 +154,17 @@ def main() -> None:
     ratios("two Kannada writers", pairs)
     ratios("the same, swapped", [pair[::-1] for pair in pairs])
     same_text = read_manifest(data / "scan-bilingual/known.csv")[:21]
-    openings = [four_lines(path) for path, _ in same_text]
+    openings = [first_lines(path) for path, _ in same_text]
     for title, pages in ("four lines", openings), ("a line", [page[:130] for page in openings]):
         ratios(f"strangers who write the same {title}", list(pairwise(pages)))
     pen = read_manifest(data / "pen-letters/known-300.csv")
     ratios("one writer's lower case and capitals", [by_case(path) for path, _ in pen[:21]])
-    mixed = [(stacked(iam[1][n][0], iam[1][n + 20][0]), iam[0][n][0]) for n in range(15)]
-    ratios("two hands on a page, against one of them", mixed)
+    for lines in (4, 1):
+        mixed = [
+            (stacked(iam[1][n][0], iam[1][n + 20][0], lines=lines), iam[0][n][0]) for n in range(15)
+        ]
+        ratios(f"two hands of {lines} lines each on a page, against one of them", mixed)
+    scripts(data)
     for name in ("scan-iam-grey", "scan-arabic", "scan-kannada", "scan-ruled"):
         five_suspects(name, *sides(name))
 

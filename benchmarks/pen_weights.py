@@ -50,7 +50,9 @@ def fitted_without(data: Path, left_out: str | None) -> inkdex.Model:
     weights = fit_weights(vectors, np.zeros(len(amounts), int), amounts, PENALTY).tolist()
     model = inkdex.bundled_model()
     pen = model.vocabularies["pen"]
-    channels = {n: replace(pen.channels[n], weight=w) for n, w in zip(NAMES, weights, strict=True)}
+    # No set calls on some channels, which keep their weights.
+    fitted = dict(zip(NAMES, weights, strict=True))
+    channels = {n: replace(own, weight=fitted[n] or own.weight) for n, own in pen.channels.items()}
     return replace(
         model, vocabularies=model.vocabularies | {"pen": replace(pen, channels=channels)}
     )

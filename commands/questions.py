@@ -3,9 +3,10 @@
 import json
 import sys
 from collections import Counter
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import typer
 from typer import Argument, Option
@@ -75,21 +76,24 @@ def search(
     ask: Any = partial(opened.search_pages, writer=writer) if documents else opened.search_each
     settings = settings_of(method, fusion, k1=k1, b=b, false_alarm=false_alarm)
     results = ask(queries, k, settings=settings, where=where, page=page, options=options)
+
+    def presented(result: Any) -> _Answer:
+        outcome = result.verdict.outcome if isinstance(result, inkdex.Result) else ""
+        error = result.error if isinstance(result, inkdex.Failure) else ""
+        if as_json:
+            return _Answer(outcome, error, text=json.dumps(answer_json(result, explain)) + "\n")
+        if as_csv:
+            return _Answer(outcome, error, rows=answer_rows(result, explain))
+        return _Answer(outcome, error, text="" if error else _in_words(opened, result, explain))
+
+    answers, table = results.map(presented), []
     outcomes: Counter[str] = Counter()
-    table = []
     with progress_bar("Searching", wanted=not sys.stdout.isatty()) as progress:
-        for done, result in enumerate(results, 1):
-            if isinstance(result, inkdex.Failure):
-                outcomes["failed"] += 1
-                show_messages([result.error])
-            elif not (as_json or as_csv):
-                _show(opened, result, explain)
-            if isinstance(result, inkdex.Result):
-                outcomes[result.verdict.outcome] += 1
-            if as_json:
-                print(json.dumps(answer_json(result, explain)), flush=True)
-            elif as_csv:
-                table += answer_rows(result, explain)
+        for done, answer in enumerate(answers, 1):
+            outcomes["failed" if answer.error else answer.outcome] += 1
+            show_messages(filter(None, [answer.error]))
+            print(answer.text, end="", flush=True)
+            table += answer.rows
             progress(done, len(queries))
     if as_csv:
         print_csv(table)
@@ -97,18 +101,29 @@ def search(
     raise typer.Exit(bool(outcomes["failed"]))
 
 
-def _show(
+class _Answer(NamedTuple):
+    """What a worker sends back about one query."""
+
+    outcome: str
+    error: str
+    text: str = ""
+    rows: Sequence[Any] = ()
+
+
+def _in_words(
     opened: "inkdex.Index", result: "inkdex.Result | inkdex.PageResult", explain: bool
-) -> None:
+) -> str:
     from inkdex.present.terminal import show_page_result, show_result
 
-    if isinstance(result, inkdex.PageResult):
-        show_page_result(out, result, 8 if explain else 0)
-    elif explain:
-        first = result.hits[0].writer
-        show_result(out, result, opened.chart(result.question, first, settings=result.settings))
-    else:
-        show_result(out, result)
+    with out.capture() as captured:
+        if isinstance(result, inkdex.PageResult):
+            show_page_result(out, result, 8 if explain else 0)
+        elif explain:
+            first = result.hits[0].writer
+            show_result(out, result, opened.chart(result.question, first, settings=result.settings))
+        else:
+            show_result(out, result)
+    return captured.get()
 
 
 @with_reading_options

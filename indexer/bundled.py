@@ -11,8 +11,12 @@ from inkdex.indexer.channels import channels_of
 from inkdex.store.model import Model, Vocabulary
 from inkdex.store.records import VocabularyId
 
+PATH = Path(__file__).with_name("bundled.npz")
 # The SHA-256 of each model that an earlier release bundled.
-FORMER = {"efef1861e6b94ab8aabd0a79337cb45b215cad3f626369d1ae9e046836c86b3c"}
+FORMER = {
+    "efef1861e6b94ab8aabd0a79337cb45b215cad3f626369d1ae9e046836c86b3c",
+    "3a84b415b32a95968144e8814cc0f26ecb4e0df0f49c7f30185522c7467f5ef9",
+}
 
 
 @cache
@@ -28,7 +32,7 @@ def bundled_model() -> Model:
     >>> "g" in inkdex.bundled_model().vocabularies["pen"].letters
     True
     """
-    return Model.load(Path(__file__).with_name("bundled.npz"))
+    return Model.load(PATH)
 
 
 def up_to_date(model: Model | None) -> Model:
@@ -40,7 +44,7 @@ def up_to_date(model: Model | None) -> Model:
 
 
 def is_bundled(model_hash: str) -> bool:
-    return model_hash in {*FORMER, hashlib.sha256(bundled_model().data).hexdigest()}
+    return model_hash in {*FORMER, hashlib.sha256(PATH.read_bytes()).hexdigest()}
 
 
 def completed(name: VocabularyId, own: Vocabulary) -> Vocabulary:

@@ -14,7 +14,7 @@ from inkdex.indexer.ink.draw import draw, lay_out
 from inkdex.indexer.ink.lines import Line
 from inkdex.indexer.ink.pen import cut_trace
 from inkdex.indexer.ink.pen_lines import pen_lines
-from inkdex.indexer.kernels.pieces import Codebook, residuals
+from inkdex.indexer.kernels.pieces import Pieces, residuals
 from inkdex.indexer.kernels.texture import pack_texture
 from inkdex.indexer.letters import Letters, TranscriptionError, find_letters
 from inkdex.indexer.letters.contours import cut_contours
@@ -25,7 +25,7 @@ from inkdex.store.model import Vocabulary
 from inkdex.store.records import Array, Document, PenDocument, VocabularyId
 
 # Raise this whenever the same document and model would give other features.
-EXTRACTOR = 3
+EXTRACTOR = 4
 
 Vocabularies = Mapping[VocabularyId, Vocabulary]
 
@@ -80,7 +80,7 @@ def _read(mask: Array, lines: Sequence[Line], text: str | None, notes: list[str]
 def describe(cut: Cut, name: VocabularyId, vocabulary: Vocabulary) -> Shapes:
     """The shapes with their prototypes, and the table of each channel that keeps one."""
     tables = {c.name: c.extract(cut, learnt.arrays) for c, learnt in channels_of(name, vocabulary)}
-    kept = {channel: table for channel, table in tables.items() if table is not None}
+    kept = {channel: table.by_owner() for channel, table in tables.items() if table is not None}
     return replace(match(cut, vocabulary), tables=kept)
 
 
@@ -107,15 +107,17 @@ def extract(
     return Features(shapes, prepared.notes)
 
 
+def summarised_pieces(shapes: Shapes, name: VocabularyId, vocabulary: Vocabulary) -> list[Pieces]:
+    return [
+        channel.of(shapes)
+        for channel, _ in channels_of(name, vocabulary)
+        if isinstance(channel, NearestPieces) and channel.summarised
+    ]
+
+
 def residual_vector(shapes: Shapes, name: VocabularyId, vocabulary: Vocabulary) -> Array:
     """A summary of some writing that a search can scan quickly (VLAD)."""
-    return np.concatenate(
-        [
-            residuals(channel.of(shapes), Codebook(**learnt.arrays))
-            for channel, learnt in channels_of(name, vocabulary)
-            if isinstance(channel, NearestPieces) and channel.summarised
-        ]
-    )
+    return np.concatenate([residuals(own) for own in summarised_pieces(shapes, name, vocabulary)])
 
 
 def columns_of(features: Features, vocabularies: Vocabularies) -> dict[str, Array]:

@@ -5,7 +5,7 @@ import platform
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache, lru_cache
@@ -98,7 +98,7 @@ def in_parallel(
     ahead: int = 3,
 ) -> Iterator[Result]:
     """Results in order. Only `ahead` items a worker are under way, which bounds memory."""
-    workers = workers or cores()
+    workers = workers or (1 if isinstance(items, Sized) and len(items) == 1 else cores())
     pending: deque[Future[Result]] = deque()
     pool = ThreadPoolExecutor(workers)
     try:

@@ -125,7 +125,7 @@ def _traced(sample: Sample, page: PenDocument, colour: str, side: float) -> list
 
 
 def _pen_down(shapes: Shapes, row: int) -> list[Array]:
-    points, lifted = shapes.points(np.array([row]))[0], shapes.outlines[row, :, 2] > 0
+    points, lifted = shapes.points(np.array([row]))[0], shapes.outlines[row, :, 2:].sum(1) > 0
     pieces = np.split(np.arange(len(points)), np.flatnonzero(np.diff(lifted)) + 1)
     return [points[piece] for piece in pieces if not lifted[piece[0]]]
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from rich.console import Console
 
 from inkdex.present.chart_terminal import show_contrast, show_findings, show_justification
-from inkdex.present.text import count, plain, say, table
+from inkdex.present.text import count, say, show_columns
 from inkdex.query.evidence.search import Result
 from inkdex.query.explain.chart import Chart
 from inkdex.query.explain.contrast import why_first
@@ -31,10 +31,8 @@ def show_result(
     amount = count(len(features.native), f"{features.medium} shape")
     say(console, result.query, "bold")
     say(console, f"{amount} against {count(result.writers, 'writer')}, by {result.settings.method}")
-    ranking = table("rank>", "writer", "score>", "bm25>")
-    for hit in result.hits:
-        ranking.add_row(str(hit.rank), plain(hit.writer), f"{hit.score:.3f}", f"{hit.bm25:.2f}")
-    console.print(ranking)
+    ranking = [(hit.rank, hit.writer, f"{hit.score:.3f}", f"{hit.bm25:.2f}") for hit in result.hits]
+    show_columns(console, ("rank>", "writer", "score>", "bm25>"), ranking)
     if chart:
         first = result.hits[0]
         show_justification(console, first.writer, first, rows, chart.hits[1:])
@@ -53,12 +51,17 @@ def show_result(
 def show_page_result(console: Console, result: PageResult, rows: int = 0) -> None:
     say(console, result.query, "bold")
     say(console, f"against {count(result.pages, 'page')}, by {result.settings.method}")
-    ranking = table("rank>", "file", "page>", "writer", "score>")
-    for found in result.hits:
-        page, hit = found.page, found.hit
-        cells = (hit.rank, page.name, page.number, page.writer or "", f"{found.score:.3f}")
-        ranking.add_row(*map(plain, cells))
-    console.print(ranking)
+    ranking = [
+        (
+            each.hit.rank,
+            each.page.name,
+            each.page.number,
+            each.page.writer or "",
+            f"{each.score:.3f}",
+        )
+        for each in result.hits
+    ]
+    show_columns(console, ("rank>", "file", "page>", "writer", "score>"), ranking)
     for found in result.hits if rows else ():
         show_justification(console, f"{found.page.name}, taken as a writer", found.hit, rows)
     _show_notes(console, result.notes)

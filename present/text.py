@@ -6,6 +6,7 @@ import codecs
 import io
 import re
 import sys
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 # Every command's module imports this one, so `inkdex --help` would wait for whatever it imports.
@@ -60,6 +61,23 @@ def table(*headers: str) -> Table:
         justify = "right" if header.endswith(">") else "left"
         result.add_column(header.rstrip(">"), justify=justify, overflow="fold")  # type: ignore[arg-type]
     return result
+
+
+def show_columns(
+    console: Console, headers: Sequence[str], rows: Iterable[Sequence[object]]
+) -> None:
+    """Like a `table`, but never folded, and so quick enough for each query of a batch."""
+    from rich.cells import cell_len
+
+    columns = []
+    for header, *values in zip(headers, *rows, strict=True):
+        cells = [printable(str(value)) for value in (header.rstrip(">"), *values)]
+        width = max(map(cell_len, cells))
+        padded = ((cell, " " * (width - cell_len(cell))) for cell in cells)
+        columns.append(["".join(parts[:: -1 if header.endswith(">") else 1]) for parts in padded])
+    first, *others = map("  ".join, zip(*columns, strict=True))
+    console.out(first, style="bold", highlight=False)
+    console.out(*others, sep="\n", highlight=False)
 
 
 def count(number: int, noun: str) -> str:

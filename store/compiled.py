@@ -46,7 +46,7 @@ def compiled(**options: Any) -> Callable[[Callable[..., Any]], Any]:
         def make() -> Any:
             from inkdex.store.compiled_cache import cached_njit
 
-            return cached_njit(function, nogil=True, **options)
+            return cached_njit(function, nogil=True, no_cfunc_wrapper=True, **options)
 
         return update_wrapper(_Deferred(make, function.__globals__), function)
 

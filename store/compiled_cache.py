@@ -1,7 +1,13 @@
 """Load compiled functions from disk without starting Numba's compiler."""
 
+import re
+import sys
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
+from inspect import getfile
+from pathlib import Path
 from typing import Any
 
 import numba
@@ -21,6 +27,21 @@ class _Cache(FunctionCache):  # type: ignore[misc]
         rtsys.initialize(context)
         with self._guard_against_spurious_io_errors():
             return self._load_overload(signature, context)
+
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        """Numba notices a change to the function's own file, but not to what that file imports."""
+        return *super()._index_key(signature, codegen), _imports_sum(self._py_func.__module__)
+
+
+@cache
+def _imports_sum(module: str) -> int:
+    names = re.findall(r"^from (inkdex\.\S+) import", _source(module), re.MULTILINE)
+    return zlib.crc32("".join(map(_source, names)).encode())
+
+
+@cache
+def _source(module: str) -> str:
+    return Path(getfile(sys.modules[module])).read_text("utf-8")
 
 
 def cached_njit(function: Callable[..., Any], **options: Any) -> Any:

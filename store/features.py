@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
+from inkdex.store.errors import StoreError
 from inkdex.store.records import Array, Medium, Page, VocabularyId, allographs_column
 
 Derived = TypeVar("Derived")
@@ -16,6 +17,7 @@ Derived = TypeVar("Derived")
 OWNERS = "owners"
 # The table of the shapes that are not in their page's main hand. It is no channel's.
 OTHER_HANDS = "other_hands"
+_ROW_COUNTS = "row_counts"
 _SHAPE_COLUMNS = (
     *("hits", "boxes", "outlines", "angles"),
     *("labels", "confidences", "lines", "words", "segmented"),
@@ -46,16 +48,42 @@ class Table:
     def __getitem__(self, name: str) -> Array:
         return self.columns[name]
 
-    def take(self, rows: Array | slice) -> "Table":
-        return Table(**{name: column[rows] for name, column in self.columns.items()})
+    def take(self, rows: Array) -> "Table":
+        """The rows with these numbers, or those that these flags mark."""
+        numbers = np.flatnonzero(rows) if rows.dtype == bool else rows
+        return Table(**{name: column.take(numbers, 0) for name, column in self.columns.items()})
 
     def renumbered(self, numbers: Array) -> "Table":
         """With shape n now called `numbers[n]`, and without the rows of shapes called -1."""
         if OWNERS not in self.columns:
             return self
-        owners = numbers[self[OWNERS]]
+        owners = numbers.take(self[OWNERS])
         table = Table(**self.columns | {OWNERS: owners.astype(np.uint32)})
         return table if owners.min(initial=0) >= 0 else table.take(owners >= 0)
+
+    def by_owner(self) -> "Table":
+        """With the rows in the order of their shapes, as an index keeps them."""
+        owners = self.columns.get(OWNERS)
+        if owners is None or (owners[:-1] <= owners[1:]).all():
+            return self
+        return self.take(owners.argsort(kind="stable"))
+
+    def stored(self) -> dict[str, Array]:
+        """The columns, with a count of rows for each shape in place of a shape for each row."""
+        columns = dict(self.by_owner().columns)
+        if OWNERS in columns:
+            columns[_ROW_COUNTS] = np.bincount(columns.pop(OWNERS)).astype(np.uint32)
+        return columns
+
+    @classmethod
+    def restored(cls, stored: Mapping[str, Array]) -> "Table":
+        """The inverse of `stored`."""
+        columns = dict(stored)
+        if (counts := columns.pop(_ROW_COUNTS, None)) is not None:
+            if any(len(column) != counts.sum() for column in columns.values()):
+                raise StoreError("the stored features are malformed; rebuild the index")
+            columns[OWNERS] = np.arange(len(counts), dtype=np.uint32).repeat(counts)
+        return cls(**columns)
 
     @classmethod
     def joined(cls, tables: Sequence["Table"]) -> "Table":
@@ -77,7 +105,9 @@ class Shapes(Memo):
 
     hits: Array  # a row for each: its nearest prototype, and then those of its parts, if any
     boxes: Array  # x, y, width, height on the page
-    outlines: Array  # (n, points, 3) uint8: x and y as 255ths of the box, and 1 where the pen is up
+    outlines: (
+        Array  # (n, points, 2 or 3) uint8: x and y as 255ths of the box; a trace adds 1 for pen-up
+    )
     angles: Array  # int16 degrees by which the writing is turned clockwise on the page there
     labels: Array  # (n, 16) uint8: the letter that was given or read, as padded UTF-8
     confidences: Array  # float16, from 0 to 1, that the label is right
@@ -196,7 +226,7 @@ class Features:
             columns |= {f"{vocabulary}.{name}": getattr(shapes, name) for name in _SHAPE_COLUMNS}
             columns[allographs_column(vocabulary)] = shapes.hits.ravel()  # as postings count them
             for channel, table in shapes.tables.items():
-                columns |= {f"{vocabulary}.{channel}.{n}": c for n, c in table.columns.items()}
+                columns |= {f"{vocabulary}.{channel}.{n}": c for n, c in table.stored().items()}
         return columns
 
 
@@ -223,7 +253,7 @@ def read_shapes(pages: StoredPages, position: int, vocabulary: VocabularyId) -> 
         name: np.array(pages.rows(position, f"{vocabulary}.{name}")) for name in _SHAPE_COLUMNS
     }
     columns["hits"] = columns["hits"].reshape(len(columns["boxes"]), -1)
-    shapes = Shapes(**columns, tables={name: Table(**own) for name, own in tables.items()})
+    shapes = Shapes(**columns, tables={name: Table.restored(own) for name, own in tables.items()})
     page = pages.page(position)
     return replace(shapes, places=(Place(page.document, page.number, len(shapes), position),))
 

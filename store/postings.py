@@ -1,15 +1,85 @@
-"""Invert allographs into per-writer postings, and join those of several segments."""
+"""Invert allographs into per-writer postings, and read those of several segments as one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from inkdex.store.compiled import compiled, from_numba
+from inkdex.store.compiled import compiled
 from inkdex.store.records import Array, Postings
 
-trailing_zeros = from_numba("cpython.unsafe.numbers", "trailing_zeros")
 
-_ONE, _WORD = np.uint64(1), np.uint64(64)
+class Part(NamedTuple):
+    """The postings of some writers."""
+
+    postings: Postings
+    positions: Array  # of those writers among all, ascending
+    release: Callable[[], None] = lambda: None  # gives back the memory that reading them took
+
+
+@dataclass(frozen=True, eq=False)
+class AllPostings:
+    """A collection's postings, read where they lie, as a copy would take gigabytes.
+
+    A writer who is in several parts is also in the last one, which has their sums and prevails.
+    """
+
+    parts: Sequence[Part]
+    lengths: Array  # the shapes of each writer
+    wf: Array  # how many writers use each prototype
+
+    @classmethod
+    def of(cls, postings: Postings) -> "AllPostings":
+        part = Part(postings, np.arange(len(postings.lengths)))
+        return cls([part], postings.lengths, np.diff(postings.starts))
+
+    @classmethod
+    def joined(cls, parts: Sequence[Part], writers: int, prototypes: int) -> "AllPostings":
+        """With at least so many prototypes."""
+        parts = [part for part in parts if part.postings.lengths.any()]
+        prototypes = max([prototypes, *(len(part.postings.starts) - 1 for part in parts)])
+        (lengths, homes), wf = np.zeros((2, writers), np.int64), np.zeros(prototypes, np.int64)
+        for postings, positions, _ in parts:
+            lengths[positions] += postings.lengths
+            homes[positions] += postings.lengths > 0
+            wf[: len(postings.starts) - 1] += np.diff(postings.starts)
+        found = cls(parts, lengths, wf)
+        if len(scattered := np.flatnonzero(homes > 1)) == 0:
+            return found
+        summed, entries = found._summed(scattered)
+        wf += np.diff(summed.starts) - entries
+        return cls([*parts, Part(summed, scattered)], lengths, wf)
+
+    def in_turn(self) -> Iterator[tuple[Postings, Array]]:
+        """Each part's postings and positions. Only one part at a time takes up memory."""
+        for postings, positions, release in self.parts:
+            yield postings, positions
+            release()
+
+    def counts_of(self, prototype: int) -> Array:
+        """How often each writer uses a prototype."""
+        counts = np.zeros(len(self.lengths), np.int64)
+        for postings, positions, _ in self.parts:
+            if prototype + 1 < len(postings.starts):
+                rows = slice(*postings.starts[prototype : prototype + 2])
+                counts[positions[postings.writers[rows]]] = postings.counts[rows]
+        return counts
+
+    def _summed(self, chosen: Array) -> tuple[Postings, Array]:
+        """Some writers' postings, and how many entries the parts have for them by prototype."""
+        numbers = np.full(len(self.lengths), -1)
+        numbers[chosen] = np.arange(len(chosen))
+        entries = np.zeros(len(self.wf), np.int64)
+        for postings, positions in self.in_turn():
+            _count(postings.starts, postings.writers, numbers[positions], entries)
+        starts = np.append(0, entries.cumsum())
+        users, counts = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.uint32)
+        free = starts.copy()
+        for postings, positions in self.in_turn():
+            _gather(*postings[:3], numbers[positions], free, users, counts)
+        end = _sum_in_place(starts, users, counts, len(chosen))
+        return _compact(starts, users[:end], counts[:end], self.lengths[chosen]), entries
 
 
 def invert(
@@ -22,26 +92,17 @@ def invert(
     spans = np.cumsum(np.append(0, lengths)).astype(np.int64)
     prototypes = max(prototypes, int(allographs.max()) + 1 if len(allographs) else 0)
     starts, users, counts = _by_prototype(allographs, spans, pages, owners, prototypes)
-    return Postings(starts, users, counts, totals)
+    return _compact(starts, users, counts, totals)
 
 
-def join(parts: Sequence[tuple[Postings, Array]], writers: int, prototypes: int) -> Postings:
-    """Sum postings, each given with the positions of its writers among all."""
-    prototypes = max([prototypes, *(len(part.starts) - 1 for part, _ in parts)])
-    lengths = np.zeros(writers, np.int64)
-    for part, positions in parts:
-        lengths[positions] += part.lengths
-    room = sum(len(part.writers) for part, _ in parts)
-    owners, counts = np.empty(room, np.int32), np.empty(room, np.uint32)
-    sums, marks = np.zeros(writers, np.uint32), np.zeros(writers // int(_WORD) + 1, np.uint64)
-    starts = [0]
-    for prototype in range(prototypes):
-        for part, positions in parts:
-            if prototype + 1 < len(part.starts):
-                rows = slice(part.starts.item(prototype), part.starts.item(prototype + 1))
-                _add(part.writers[rows], part.counts[rows], positions, sums, marks)
-        starts.append(_collect(sums, marks, owners, counts, starts[-1]))
-    return Postings(np.array(starts), owners[: starts[-1]], counts[: starts[-1]], lengths)
+def _compact(starts: Array, users: Array, counts: Array, lengths: Array) -> Postings:
+    """In two bytes where the numbers fit. Read-only like stored ones, so one kernel serves both."""
+    users, counts = (
+        own.astype("u2" if own.max(initial=0) < 1 << 16 else "u4") for own in (users, counts)
+    )
+    for array in (starts, users, counts):
+        array.flags.writeable = False
+    return Postings(starts, users, counts, lengths)
 
 
 @compiled(boundscheck=True)
@@ -66,22 +127,33 @@ def _by_prototype(
 
 
 @compiled(boundscheck=True)
-def _add(users: Array, counts: Array, positions: Array, sums: Array, marks: Array) -> None:
-    """Marks are one bit a writer, so that the few who use a rare prototype are soon found."""
-    for row, user in enumerate(users):
-        writer = np.uint64(positions[user])
-        sums[writer] += counts[row]
-        marks[writer // _WORD] |= _ONE << writer % _WORD
+def _count(starts: Array, users: Array, numbers: Array, entries: Array) -> None:
+    for prototype in range(len(starts) - 1):
+        for row in range(starts[prototype], starts[prototype + 1]):
+            entries[prototype] += numbers[users[row]] >= 0
 
 
 @compiled(boundscheck=True)
-def _collect(sums: Array, marks: Array, owners: Array, counts: Array, row: int) -> int:
-    """Append the marked writers in order, and clear them. Returns the next free row."""
-    for word in range(len(marks)):
-        bits, marks[word] = marks[word], 0
-        while bits:
-            writer = word * np.int64(_WORD) + np.int64(trailing_zeros(bits))
-            owners[row], counts[row], sums[writer] = writer, sums[writer], 0
-            bits &= bits - _ONE
-            row += 1
-    return row
+def _gather(
+    starts: Array, users: Array, counts: Array, numbers: Array, free: Array, into: Array, af: Array
+) -> None:
+    for prototype in range(len(starts) - 1):
+        for row in range(starts[prototype], starts[prototype + 1]):
+            if numbers[users[row]] >= 0:
+                into[free[prototype]], af[free[prototype]] = numbers[users[row]], counts[row]
+                free[prototype] += 1
+
+
+@compiled(boundscheck=True)
+def _sum_in_place(starts: Array, users: Array, counts: Array, writers: int) -> int:
+    """Leave one entry for each of a prototype's users, in order. Returns how many are left."""
+    sums, first, end = np.zeros(writers, np.uint32), 0, 0
+    for prototype in range(len(starts) - 1):
+        for row in range(first, starts[prototype + 1]):
+            sums[users[row]] += counts[row]
+        for writer in range(writers if starts[prototype + 1] > first else 0):
+            if sums[writer]:
+                users[end], counts[end], sums[writer] = writer, sums[writer], 0
+                end += 1
+        first, starts[prototype + 1] = starts[prototype + 1], end
+    return end

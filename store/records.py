@@ -238,8 +238,8 @@ class Postings(NamedTuple):
     """Who uses each prototype: prototype p owns the rows `starts[p]:starts[p + 1]`."""
 
     starts: Array  # int64
-    writers: Array  # int32 positions among the sorted writers, ascending within a prototype
-    counts: Array  # uint32
+    writers: Array  # positions among the sorted writers, ascending within a prototype
+    counts: Array
     lengths: Array  # int64 shapes of each writer; 0 for one with none in this vocabulary
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from inkdex.store.arrays import ArrayFile, CheckedArray, Layout
 from inkdex.store.disk import SALVAGE, DamageError
 from inkdex.store.manifest import SegmentFile
+from inkdex.store.postings import Part
 from inkdex.store.records import (
     Array,
     Box,
@@ -25,6 +26,7 @@ from inkdex.store.records import (
 )
 
 _RECORDS_AT_ONCE = 128  # more would keep the garbage collector busy
+_KEPT_BYTES = 1 << 22  # of postings that stay in memory from one search to the next
 
 
 def encode_record(page: Page, original_name: str) -> bytes:
@@ -149,11 +151,24 @@ class Segment:
             )
         return original
 
-    def postings(self, vocabulary: VocabularyId) -> Postings:
-        """With writers as positions in this segment's own list."""
-        return Postings(
-            *(self.arrays[f"postings/{vocabulary}/{p}"].read() for p in Postings._fields)
+    def postings(self, vocabulary: VocabularyId, positions: Array) -> Part:
+        """`positions` says where this segment's writers stand among all."""
+        stored = [self.arrays[f"postings/{vocabulary}/{name}"] for name in Postings._fields]
+        postings = starts, users, counts, lengths = Postings(*(array.read() for array in stored))
+        # The kernels do not check bounds, and an index may come from anyone.
+        rows_fit = (np.diff(starts, prepend=0) >= 0).all() and starts[-1] == len(users) == len(
+            counts
         )
+        users_fit = users.dtype.kind == "u" and (users.size == 0 or users.max() < len(lengths))
+        if not (rows_fit and users_fit and len(lengths) == len(positions)):
+            raise DamageError(self.arrays.path, "its postings are malformed")
+
+        def release() -> None:
+            for array in stored if users.nbytes > _KEPT_BYTES else ():
+                array.release(0, len(array))
+
+        release()
+        return Part(postings, positions, release)
 
     def users(self, vocabulary: VocabularyId, prototypes: Iterable[int]) -> list[str]:
         """The writers who use any of these prototypes."""

@@ -18,8 +18,8 @@ from inkdex.store.arrays import Layout
 from inkdex.store.disk import SALVAGE, DamageError, explained, map_file
 from inkdex.store.errors import Remedy
 from inkdex.store.manifest import Manifest, StoredFile, read_manifest
-from inkdex.store.postings import join
-from inkdex.store.records import Array, Original, Page, Postings, VocabularyId
+from inkdex.store.postings import AllPostings
+from inkdex.store.records import Array, Original, Page, VocabularyId
 from inkdex.store.segment import Segment
 
 _PAGE_ID = re.compile("[0-9a-f]{32}")
@@ -56,7 +56,7 @@ class Snapshot:
             with suppress(FileNotFoundError, DamageError):  # a rebuild can do without it
                 self._mapped[file] = map_file(folder / file.name, file.size)
         self._starts = list(accumulate((file.pages for file in manifest.segments), initial=0))
-        self._postings: dict[tuple[VocabularyId, int], Postings] = {}
+        self._postings: dict[tuple[VocabularyId, int], AllPostings] = {}
 
     @classmethod
     def open(cls, folder: Path | str) -> "Snapshot":
@@ -201,15 +201,13 @@ class Snapshot:
         holders = (segment for segment in self.segments if name in segment.layouts)
         return [segment.arrays[f"columns/{name}/values"].read() for segment in holders]
 
-    def postings(self, vocabulary: VocabularyId, prototypes: int = 0) -> Postings:
-        """Labelled pages' allographs. `starts` covers those in use, and at least `prototypes`."""
-        if (vocabulary, prototypes) not in self._postings:
-            parts = zip(self.segments, self._writer_positions, strict=True)
-            joined = join(
-                [(s.postings(vocabulary), at) for s, at in parts], len(self.writers), prototypes
-            )
-            self._postings[vocabulary, prototypes] = Postings(*map(_frozen, joined))
-        return self._postings[vocabulary, prototypes]
+    def postings(self, vocabulary: VocabularyId, prototypes: int = 0) -> AllPostings:
+        """Labelled pages' allographs. They cover those in use, and at least `prototypes`."""
+        if (key := (vocabulary, prototypes)) not in self._postings:
+            places = zip(self.segments, self._writer_positions, strict=True)
+            parts = [segment.postings(vocabulary, positions) for segment, positions in places]
+            self._postings[key] = AllPostings.joined(parts, len(self.writers), prototypes)
+        return self._postings[key]
 
     @cached_property
     def _writer_positions(self) -> list[Array]:

@@ -69,6 +69,7 @@ def test_a_prototype_is_the_average_of_one_letter_by_several_writers():
     owners = np.append(np.arange(24), [0] * 8)  # only one person wrote the z
     prototypes, letters = learn_prototypes(shapes, labels, owners, 8, None)
     assert prototype_ids(letters, 3, VocabularyId.TRACES).tolist() == ["pen0000", "k0001", "k0002"]
+    assert prototype_ids(letters, 3, VocabularyId.CONTOURS)[1] == "k10001"
     assert np.abs(prototypes[:, None] - forms[:3]).max((2, 3)).min(0).max() < 0.01
 
 

@@ -15,7 +15,6 @@ from inkdex.query.explain.chart import Chart, Row, chart_of, chart_of_files
 from inkdex.query.explain.measurements import Measurement
 from inkdex.query.explain.samples import Sample, Writing
 from inkdex.query.rank.collection import Collection
-from inkdex.query.rank.copies import find_copies
 from inkdex.query.rank.ranker import DEFAULTS
 from inkdex.query.rank.results import Hit
 from inkdex.store.errors import UsageError
@@ -121,7 +120,7 @@ def _chart(latest: Collection, held: Uploads, asked: Pair, rival: str | None = N
     else:
         raise UsageError("there is nothing to compare with; give a writer or another file")
     why = chart.hit.justification
-    copies = find_copies(why.query, why.known, why.vocabulary)
+    copies = why.copies
     return replace(chart, copied=tuple(np.flatnonzero(copies.one).tolist()))
 
 

@@ -78,10 +78,9 @@ def page_picture(page: str, latest: Latest) -> answers.PagePicture:
 def prototype_users(prototype: str, latest: Latest, offset: Offset = 0) -> answers.Users:
     """Ten of the writers who use a prototype, the most frequent first."""
     snapshot, (kind, number) = latest.snapshot, locate(latest, prototype)
-    postings = latest.ranker.bm25(kind).postings
-    rows = slice(*postings.starts[number : number + 2])
-    order = np.argsort(-postings.counts[rows].astype(int), kind="stable")
-    names = list(filter(_is_known, (snapshot.writers[at] for at in postings.writers[rows][order])))
+    counts = latest.ranker.bm25(kind).postings.counts_of(number)
+    users = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+    names = list(filter(_is_known, (snapshot.writers[at] for at in users.tolist())))
     return answers.Users(
         generation=snapshot.generation,
         prototype=drawn_prototype(latest, prototype),

@@ -72,4 +72,4 @@ class Channel(ABC):
 
 def spread(count: int, most: int) -> Array:
     """Up to `most` evenly spread positions among `count`."""
-    return np.linspace(0, count, min(count, most), endpoint=False, dtype=int)
+    return np.arange(min(count, most)) * count // max(min(count, most), 1)

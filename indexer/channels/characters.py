@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from inkdex.indexer.channels.allographs import MOVEMENT_BAND, halved, with_directions
 from inkdex.indexer.channels.base import Channel, Evidence, Lineup, spread
 from inkdex.indexer.channels.cohort import capped, log_ratios, others_sum
 from inkdex.indexer.ink.pen import normalise
@@ -14,28 +15,34 @@ from inkdex.store.model import Arrays
 from inkdex.store.records import Array, VocabularyId
 
 MOST_QUESTIONED, MOST_KNOWN = 200, 2_000
-BAND = 2
-DIRECTION_WEIGHT, PEN_UP_WEIGHT = 0.35, 0.4
+PEN_UP_WEIGHT = 0.4
 TYPICAL_DISTANCE = 0.75  # at which two characters are roughly alike
+# The powers at which likeness falls with distance. The sharper picks out the same letter.
+SAME_SHARPNESS, ANY_SHARPNESS = 3, 4
 READ_WEIGHT = 0.2  # of a letter that was cut by the reader, against one that the file marks
 
 
 class AnyCharacter(Channel):
-    """It abstains unless the files mark the characters."""
+    """For the characters that a file marks, but that neither it nor the reader names."""
 
     name = "characters"
     title = "characters"
-    description = "how near each character comes to any of the writer's own"
+    description = "how near each unnamed character comes to any of the writer's own"
     vocabularies = (VocabularyId.TRACES,)
 
     def compare(self, lineup: Lineup, learnt: Arrays) -> Evidence | None:
-        if (found := lineup.derived(_match_characters)) is None:
+        question = lineup.question
+        if len(chosen := _some(question.segmented & (question.letters == b""))) == 0:
             return None
-        compared = found.nearest >= 0
-        if not (peers := lineup.in_cohort & compared.any(1)).any():
+        known = [writer.derived(_characters_of) for writer in lineup.writers]
+        counts = np.array([len(own.numbers) * own.segmented for own in known])
+        if not (peers := lineup.in_cohort & (counts > 0)).any():
             return None
-        shares = log_ratios(found.to_any, peers, 0.05)
-        return Evidence(shares * compared, found.chosen, found.nearest)
+        spans = np.tile(np.outer(counts, [0, 1])[:, None], (len(chosen), 1))
+        sums, nearest = _match(_movements(question, chosen), known, spans, ANY_SHARPNESS)
+        shares = log_ratios(sums / counts.clip(1)[:, None], peers, 0.05)
+        unnamed = np.mean(question.letters[_is_character(question)] == b"")
+        return Evidence(shares * unnamed * (nearest >= 0), chosen, nearest)
 
 
 class SameLetter(Channel):
@@ -47,26 +54,20 @@ class SameLetter(Channel):
     vocabularies = (VocabularyId.TRACES,)
 
     def compare(self, lineup: Lineup, learnt: Arrays) -> Evidence | None:
-        if (found := lineup.derived(_match_characters)) is None:
+        question, peers = lineup.question, lineup.in_cohort
+        if len(chosen := _some(question.letters != b"")) == 0:
             return None
-        peers, sums, counts = lineup.in_cohort, found.to_same, found.same_counts
-        if not counts.any():
+        known = [writer.derived(_characters_of) for writer in lineup.writers]
+        bounds = np.char.add(question.letters[chosen, None], [b"", b"\x01"])
+        spans = np.array([own.letters.searchsorted(bounds) for own in known])
+        if not (counts := spans[..., 1] - spans[..., 0]).any():
             return None
+        sums, nearest = _match(_movements(question, chosen), known, spans, SAME_SHARPNESS)
         usual = (others_sum(sums, peers) + 1) / (others_sum(counts, peers) + 1)
-        shares = np.log(capped((1 + sums / usual) / (1 + counts))) / len(found.chosen)
-        shares *= np.where(lineup.question.segmented[found.chosen], 1, READ_WEIGHT)
-        return Evidence(shares, found.chosen, found.nearest_same)
-
-
-class _Matches(NamedTuple):
-    """All but the first are (writers, chosen)."""
-
-    chosen: Array  # the questioned shapes
-    to_any: Array  # the mean likeness to all of the writer's characters
-    nearest: Array
-    to_same: Array  # the summed likeness to those of the same letter
-    same_counts: Array
-    nearest_same: Array
+        shares = np.log(capped((1 + sums / usual) / (1 + counts))) / len(chosen)
+        shares *= np.where(question.segmented[chosen], 1, READ_WEIGHT)
+        named = np.mean(question.letters[_is_character(question)] != b"")
+        return Evidence(shares * named, chosen, nearest)
 
 
 class _Characters(NamedTuple):
@@ -78,64 +79,46 @@ class _Characters(NamedTuple):
     segmented: bool
 
 
-def _match_characters(lineup: Lineup) -> _Matches | None:
-    question = lineup.question
-    chosen = _characters_among(question)
-    if len(chosen) == 0:
-        return None
-    chosen = chosen[spread(len(chosen), MOST_QUESTIONED)]
-    movements, letters = _movements(question, chosen), question.letters[chosen]
-    segmented, named = question.segmented[chosen, None], (letters != b"")[:, None]
-    shape = len(lineup.writers), len(chosen)
-    to_any, to_same, same_counts = np.zeros((3, *shape))
-    nearest, nearest_same = np.full((2, *shape), -1)
-    for row, writer in enumerate(lineup.writers):
-        own = writer.derived(_characters_of)
-        ends = own.letters.searchsorted(letters), own.letters.searchsorted(letters, "right")
-        same = np.column_stack(ends) * named
-        spans = np.where(segmented & own.segmented, (0, len(own.numbers)), same)
-        distances = dtw_distances(movements, own.references, BAND, spans)
-        to_same[row], _, nearest_same[row] = _likenesses(distances, same, own.numbers)
-        same_counts[row] = same[:, 1] - same[:, 0]
-        if own.segmented:
-            _, sharper, nearest[row] = _likenesses(distances, spans * segmented, own.numbers)
-            to_any[row] = sharper / len(own.numbers)
-    return _Matches(chosen, to_any, nearest, to_same, same_counts, nearest_same)
+def _is_character(shapes: Shapes) -> Array:
+    return np.asarray(shapes.segmented | (shapes.letters != b""))
 
 
-def _characters_among(shapes: Shapes) -> Array:
-    return np.flatnonzero(shapes.segmented | (shapes.letters != b""))
+def _some(wanted: Array) -> Array:
+    numbers = np.flatnonzero(wanted)
+    return np.asarray(numbers[spread(len(numbers), MOST_QUESTIONED)])
 
 
 def _characters_of(writer: Shapes) -> _Characters:
-    numbers = _characters_among(writer)[:MOST_KNOWN]
+    numbers = np.flatnonzero(_is_character(writer))[:MOST_KNOWN]
     numbers = numbers[writer.letters[numbers].argsort(kind="stable")]
     references = References.of(_movements(writer, numbers))
     return _Characters(numbers, writer.letters[numbers], references, bool(writer.segmented.any()))
 
 
 def _movements(shapes: Shapes, chosen: Array) -> Array:
-    """Some pen shapes as (n, points, 5): position, writing direction, and whether the pen is up."""
-    points = normalise(shapes.points(chosen))
-    steps = np.gradient(points, axis=1)
-    directions = steps / (np.hypot(steps[..., :1], steps[..., 1:]) + 1e-6)
-    parts = [points, DIRECTION_WEIGHT * directions, PEN_UP_WEIGHT * shapes.outlines[chosen, :, 2]]
-    rows = np.dstack(parts).astype(np.float32)
-    # Half as many points rank as well, for a fifth of the work.
-    return (rows[:, :-1:2] + rows[:, 1::2]) / 2
+    lifted = PEN_UP_WEIGHT * shapes.outlines[chosen, :, 2]
+    return halved(with_directions(np.dstack([normalise(shapes.points(chosen)), lifted])))
+
+
+def _match(
+    asked: Array, known: list[_Characters], spans: Array, sharpness: int
+) -> tuple[Array, Array]:
+    """As (writers, asked): the summed likeness to a span of their characters, and the nearest."""
+    sums, nearest = np.zeros(spans.shape[:2]), np.full(spans.shape[:2], -1)
+    for row, own in enumerate(known):
+        distances = dtw_distances(asked, own.references, MOVEMENT_BAND, spans[row])
+        _add_likenesses(distances, spans[row], own.numbers, sharpness, sums[row], nearest[row])
+    return sums, nearest
 
 
 @compiled(fastmath=True)
-def _likenesses(distances: Array, spans: Array, numbers: Array) -> tuple[Array, Array, Array]:
-    """Over each shape's span: the summed likeness, a sharper sum, and the nearest number or -1."""
-    sums, sharper = np.zeros(len(spans)), np.zeros(len(spans))
-    nearest = np.full(len(spans), -1)
+def _add_likenesses(
+    distances: Array, spans: Array, numbers: Array, sharpness: int, sums: Array, nearest: Array
+) -> None:
     for n in range(len(spans)):
         most = 0.0
         for k in range(spans[n, 0], spans[n, 1]):
             near = 1 / (distances[n, k] / TYPICAL_DISTANCE + 0.1)
-            sums[n] += near**3
-            sharper[n] += near**4  # which picks out the same letter where there are no labels
+            sums[n] += near**sharpness
             if near > most:
                 most, nearest[n] = near, numbers[k]
-    return sums, sharper, nearest

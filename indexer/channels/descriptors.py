@@ -15,7 +15,7 @@ from inkdex.store.records import Array
 # Lengths are pixels of writing of the usual size.
 LONG_PIECE, LONG_PIECE_SPACING = 80, 4  # shorter ones would tell tablets apart, not hands
 PATCH = Window(columns=4, rows=4, directions=8, width=5, height=5)
-MOST_PATCHES, LEAST_PATCH_SPACING = 2_000, 8
+MOST_PATCHES, LEAST_PATCH_SPACING = 2_000, 10
 
 
 class Described(NamedTuple):

@@ -1,5 +1,7 @@
 """Evidence from scanned letters, each compared with the writer's samples of the same letter."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from inkdex.indexer.channels.base import Channel, Evidence, Examples, Lineup
@@ -58,18 +60,21 @@ class LetterForms(Channel):
         return Table(
             codes=np.rint(codes).clip(-127, 127).astype(np.int8),
             letters=letters.astype(np.uint8),
-            owners=chosen.astype(np.uint16),
+            owners=chosen.astype(np.uint32),
         )
 
     def compare(self, lineup: Lineup, learnt: Arrays) -> Evidence | None:
         asked = lineup.question.tables[self.name]
         if len(asked) == 0:
             return None
-        found = [self.likenesses(asked, writer) for writer in lineup.writers]
-        to_samples, to_mean, counts, matches = np.stack(found, axis=1)
+        found = np.zeros((len(lineup.writers), 4, len(asked)))
+        for writer, own in zip(lineup.writers, found, strict=True):
+            _likenesses(asked["codes"], asked["letters"], *writer.derived(_by_letter), own)
+        to_samples, to_mean, counts, matches = found.swapaxes(0, 1)
         # Somebody who writes every letter in its usual form stands in for a small cohort.
-        usual_mean = likeness_to_usual(asked["codes"])
-        usual_sample = _likeness(_squares(asked["codes"]) + TYPICAL_DISTANCE, SAMPLE_SHARPNESS)
+        squares = np.square(asked["codes"], dtype=float).sum(1)
+        usual_mean = _likeness(squares, MEAN_SHARPNESS)
+        usual_sample = _likeness(squares + TYPICAL_DISTANCE, SAMPLE_SHARPNESS)
         has, peers = counts > 0, lineup.in_cohort
         others = others_sum(has.astype(float), peers) + 1
         samples = to_samples * others / (others_sum(to_samples, peers) + usual_sample)
@@ -79,25 +84,26 @@ class LetterForms(Channel):
         terms -= has * (others_sum(terms, peers) - 0.3) / others
         return Evidence(terms / len(lineup.question), asked["owners"], matches.astype(int))
 
-    def likenesses(self, asked: Table, writer: Shapes) -> Array:
-        """Four rows, with an entry for each questioned letter.
 
-        They are its mean likeness to the writer's samples of that letter, its likeness to their
-        mean, their number, and the nearest one's shape or -1.
-        """
-        own = writer.derived(self._by_letter)
-        spans = (own["letters"].searchsorted(asked["letters"], side) for side in ("left", "right"))
-        found: Array = _likenesses(asked["codes"], *spans, own["codes"], own["owners"])
-        return found
+class _Samples(NamedTuple):
+    """One writer's letters. Letter n has the rows starts[n]:starts[n + 1]."""
 
-    def _by_letter(self, shapes: Shapes) -> Table:
-        table = shapes.tables[self.name]
-        return table.take(table["letters"].argsort(kind="stable"))
+    codes: Array
+    owners: Array
+    starts: Array
+    means: Array  # a row for each letter
 
 
-def likeness_to_usual(codes: Array) -> Array:
-    likeness: Array = _likeness(_squares(codes), MEAN_SHARPNESS)
-    return likeness
+def _by_letter(shapes: Shapes) -> _Samples:
+    table = shapes.tables[LetterForms.name]
+    table = table.take(table["letters"].argsort(kind="stable"))
+    counts = np.bincount(table["letters"])
+    starts = np.append(0, counts.cumsum())
+    means = np.zeros((len(counts), table["codes"].shape[1]), np.float32)
+    means[counts > 0] = np.add.reduceat(table["codes"], starts[:-1][counts > 0], dtype=np.float32)
+    # The usual form counts as one more sample, since few samples give an unsteady mean.
+    means /= counts[:, None] + 1
+    return _Samples(table["codes"], table["owners"].astype(np.int32), starts, means)
 
 
 def _named(cut: Cut) -> Array:
@@ -119,36 +125,35 @@ def _means_and_spread(vectors: Array, keys: Array) -> tuple[Array, Array, Array]
     return distinct, means, (apart.T @ apart).astype(float) / max(len(keys) - len(distinct), 1)
 
 
-def _squares(codes: Array) -> Array:
-    squares: Array = np.square(codes, dtype=float).sum(1)
-    return squares
-
-
-@compiled(fastmath=True)
+@compiled(fastmath=True, error_model="numpy")
 def _likeness(squared: Array, sharpness: int) -> Array:
     return 1 / (squared / TYPICAL_DISTANCE + 0.1) ** sharpness
 
 
-@compiled(fastmath=True)
-def _likenesses(asked: Array, firsts: Array, stops: Array, own: Array, owners: Array) -> Array:
-    found = np.zeros((4, len(asked)))
-    found[3] = -1
-    sums, width = np.zeros(own.shape[1], np.int32), min(own.shape[1], asked.shape[1])
-    for n in np.flatnonzero(stops > firsts):
-        count, least = stops[n] - firsts[n], np.int32(2**31 - 1)
-        sums[:] = 0
-        for k in range(firsts[n], stops[n]):
+@compiled(fastmath=True, error_model="numpy")
+def _likenesses(
+    asked: Array, letters: Array, own: Array, owners: Array, starts: Array, means: Array, out: Array
+) -> None:
+    """Fill four rows, which have an entry for each questioned letter.
+
+    They are its mean likeness to the writer's samples of that letter, its likeness to their mean,
+    their number, and the nearest one's shape or -1.
+    """
+    width = min(own.shape[1], asked.shape[1])
+    for n, letter in enumerate(letters):
+        out[3, n] = -1
+        if letter >= len(means) or starts[letter] == starts[letter + 1]:
+            continue
+        total, least, nearest = 0.0, np.int32(2**31 - 1), np.int64(0)
+        for k in range(np.uint64(starts[letter]), np.uint64(starts[letter + 1])):
             squared = np.int32(0)
             for d in range(width):
                 step = np.int32(np.int32(asked[n, d]) - np.int32(own[k, d]))
                 squared = np.int32(squared + np.int32(step * step))
-                sums[d] += own[k, d]
-            found[0, n] += _likeness(squared, SAMPLE_SHARPNESS) / count
-            if squared < least:
-                least, found[3, n] = squared, owners[k]
-        # The usual form counts as one more sample, since few samples give an unsteady mean.
-        to_mean, share = np.float32(0), np.float32(1 / (count + 1))
+            total += _likeness(squared, SAMPLE_SHARPNESS)
+            least, nearest = min(least, squared), np.int64(k) if squared < least else nearest
+        to_mean, count = np.float32(0), starts[letter + 1] - starts[letter]
         for d in range(width):
-            to_mean += (np.float32(asked[n, d]) - np.float32(sums[d]) * share) ** 2
-        found[1, n], found[2, n] = _likeness(to_mean, MEAN_SHARPNESS), count
-    return found
+            to_mean += (np.float32(asked[n, d]) - means[letter, d]) ** 2
+        out[0, n], out[1, n] = total / count, _likeness(to_mean, MEAN_SHARPNESS)
+        out[2, n], out[3, n] = count, owners[nearest]

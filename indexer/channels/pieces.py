@@ -10,14 +10,15 @@ from inkdex.indexer.channels.cohort import likeness, log_ratios
 from inkdex.indexer.channels.descriptors import Described
 from inkdex.indexer.ink.cut import Cut
 from inkdex.indexer.kernels.pieces import (
+    AXES,
     CELLS,
     Codebook,
     Pieces,
+    cell_roots,
     encode,
     nearest_own,
     to_codewords,
 )
-from inkdex.indexer.kernels.simd import CODE_BYTES
 from inkdex.store.errors import UsageError
 from inkdex.store.features import Shapes, Table
 from inkdex.store.model import Arrays
@@ -27,6 +28,7 @@ USUAL_PIECES = 5_000
 DISCOUNT = 0.88  # the power at which strangers with little and much known writing score alike
 TRAINING_PIECES, FEWEST_TRAINING_PIECES = 60_000, 10 * CELLS
 TRAINING_STRANGERS = 24
+HAND_AXES = 6
 
 
 @dataclass(frozen=True)
@@ -51,43 +53,45 @@ class NearestPieces(Channel):
             raise UsageError("the shapes are too few to learn from; give 100 letters a writer")
         mean = vectors.mean(0)
         variances, axes = np.linalg.eigh(np.cov(vectors.T))
-        axes = (axes * variances.clip(1e-9) ** -self.whitening)[:, ::-1][:, :CODE_BYTES]
+        axes = (axes * variances.clip(1e-9) ** -self.whitening)[:, ::-1][:, :AXES]
         axes = (axes * 127 / np.abs((vectors - mean) @ axes).max()).astype(np.float32)
         clusters = KMeans(CELLS, n_init=1, max_iter=30, random_state=examples.seed)
         words = np.rint(clusters.fit((vectors - mean) @ axes).cluster_centers_).astype(np.int8)
         learnt = {"mean": mean, "axes": axes, "words": words}
         longest = dict(sorted(examples.pages, key=lambda page: len(page[1].labels)))
-        tables = (self.extract(cut, learnt) for cut in [*longest.values()][-TRAINING_STRANGERS:])
-        return vars(_with_usual_distances(Codebook(**learnt), list(map(_pieces, tables))))
+        writers = [_pieces(self.extract(cut, learnt)) for cut in longest.values()]
+        roots = np.array([cell_roots(own.cells) for own in writers])
+        learnt["hand_axes"] = np.linalg.svd(roots - roots.mean(0))[2][:HAND_AXES].astype(np.float32)
+        return vars(_with_usual_distances(Codebook(**learnt), writers[-TRAINING_STRANGERS:]))
 
     def extract(self, cut: Cut, learnt: Arrays) -> Table:
         found = self.describe(cut)
         codes, cells = encode(found.vectors, Codebook(**learnt))
-        table = Table(codes=codes, cells=cells, owners=found.owners.astype(np.uint16))
+        table = Table(codes=codes, cells=cells, owners=found.owners.astype(np.uint32))
         if found.places is not None:
             table.columns["places"] = np.rint(found.places).astype(np.uint16)
-        order = np.argsort(cells, kind="stable")
-        return table.take(order[found.owners[order] >= 0])
+        return table.take(found.owners >= 0)
 
     def compare(self, lineup: Lineup, learnt: Arrays) -> Evidence:
         codebook, pieces = Codebook(**learnt), self.of(lineup.question)
         pieces = pieces[spread(len(pieces), lineup.most_pieces)]
         known = [self.of(writer) for writer in lineup.writers]
         distances, matches = nearest_own(pieces, known, codebook)
-        alike = piece_likeness(distances, known, codebook.typical_distance)
-        by_codeword = likeness(to_codewords(pieces, codebook), codebook.typical_distance)
-        shares = log_ratios(alike, lineup.in_cohort, codebook.codeword_factor * by_codeword)
+        typical = float(codebook.typical_distance)
+        prior = float(codebook.codeword_factor) * likeness(to_codewords(pieces), typical)
+        shares = log_ratios(piece_likeness(distances, known, typical), lineup.in_cohort, prior)
         return Evidence(shares, pieces.owners, matches)
 
     def of(self, shapes: Shapes) -> Pieces:
-        return shapes.derived(self._of)
+        return shapes.derived(_pieces_of, self.name)
 
-    def _of(self, shapes: Shapes) -> Pieces:
-        return _pieces(shapes.tables[self.name])
+
+def _pieces_of(shapes: Shapes, channel: str) -> Pieces:
+    return _pieces(shapes.tables[channel])
 
 
 def _pieces(table: Table) -> Pieces:
-    return Pieces(table["codes"], table["cells"], table["owners"]).sorted()
+    return Pieces(table["codes"], table["cells"], table["owners"].astype(np.int32)).sorted()
 
 
 def piece_likeness(distances: Array, writers: Sequence[Pieces], typical: float) -> Array:
@@ -103,7 +107,7 @@ def _with_usual_distances(codebook: Codebook, writers: Sequence[Pieces]) -> Code
     for own in writers:
         query, others = own[spread(len(own), 500)], [other for other in writers if other is not own]
         distances, _ = nearest_own(query, others, codebook)
-        trials.append((to_codewords(query, codebook), distances, others))
+        trials.append((to_codewords(query), distances, others))
     typical = max(1.0, float(np.median(np.concatenate([found.ravel() for _, found, _ in trials]))))
     ratios = [
         piece_likeness(found, others, typical).mean(0) / likeness(from_codeword, typical)

@@ -16,7 +16,7 @@ class Cut(Memo):
     """The shapes of one page in reading order, and the curves that they lie on."""
 
     shapes: Array  # (n, points, 2), normalised for DTW
-    on_page: Array  # (n, points, 3): x and y on the page, and 1 where the pen is up
+    on_page: Array  # (n, points, 2 or 3): x and y on the page; a trace adds 1 where the pen is up
     boxes: Array  # x, y, width, height on the page
     angles: Array  # degrees by which the writing is turned clockwise on the page
     labels: Sequence[str]
@@ -38,4 +38,5 @@ class Cut(Memo):
 
 def bounding_boxes(points: Array) -> Array:
     """The x, y, width and height of each of (n, points, 2) shapes."""
-    return np.hstack([points.min(1), np.ptp(points, axis=1)])
+    rows = np.ascontiguousarray(points.swapaxes(1, 2))  # NumPy is slow along a middle axis
+    return np.hstack([rows.min(2), np.ptp(rows, axis=2)])

@@ -61,6 +61,8 @@ def draw(strokes: Sequence[Array]) -> tuple[Array, Array]:
     page = np.full((height, width), 255, np.uint8)
     # The repeated last point makes a dot show.
     lines = [np.rint(np.concatenate([s, s[-1:]]) * 16).astype(np.int32) for s in strokes]
+    # Each segment is slow to draw, so those that bend by under an eighth of a pixel are joined.
+    lines = [cv2.approxPolyDP(line, 2, False) if len(line) > 8 else line for line in lines]
     cv2.polylines(page, lines, False, (0,), PEN_WIDTH, cv2.LINE_AA, shift=4)
     return page, (page < 128).view(np.uint8)
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from inkdex.store.compiled import compiled
 from inkdex.store.records import Array
 
 CELL = 4  # decisions about the whole page are taken on blocks of this many pixels a side
@@ -29,6 +30,8 @@ def pool(image: Array, across: int = CELL, down: int = CELL) -> Array:
     """Means of blocks. Incomplete blocks at the right and bottom are left out."""
     rows, columns = max(1, image.shape[0] // down), max(1, image.shape[1] // across)
     whole = image[: rows * down, : columns * across]
+    if across == down == 4 and min(whole.shape) >= 4:  # OpenCV halves far faster than it quarters
+        whole = pool(whole, 2, 2)
     return cv2.resize(whole, (columns, rows), interpolation=cv2.INTER_AREA)
 
 
@@ -89,22 +92,39 @@ def threshold(darkness: Array, levels: Levels) -> Array:
     lowest = max(0.18 * levels.ink, min(3.5 * levels.noise, 0.5 * levels.ink), FAINTEST_INK / 2)
     highest = max(0.46 * levels.ink, lowest)
     cuts = np.clip(np.arange(256) / 2, lowest, highest).astype(np.uint8)
-    mask = np.greater(darkness, cv2.LUT(cv2.dilate(darkness, square(5)), cuts))
-    _rejoin(mask, darkness, int(lowest))
-    return mask.view(np.uint8)
+    candidates = np.flatnonzero(darkness > int(lowest))
+    mask: Array = _cut(darkness, cv2.dilate(darkness, square(5)), cuts, candidates, int(lowest))
+    return mask
 
 
-def _rejoin(mask: Array, darkness: Array, lowest: int) -> None:
-    """Close the gap that opens where a hairline meets a heavy stroke, whose cut is higher."""
-    ink, width = mask.ravel(), mask.shape[1]
-    gaps = np.flatnonzero((darkness > lowest) > mask)
-    bridges = []
-    for along, across in [(1, width), (width, 1), (width + 1, width - 1), (width - 1, width + 1)]:
-        spans = gaps[ink.take(gaps - 2 * along, mode="clip")]
-        spans = spans[ink.take(spans + 2 * along, mode="clip")]
-        sides = darkness.take([spans - 2 * across, spans + 2 * across], mode="clip").max(axis=0)
-        bridges.append(spans[darkness.take(spans) - lowest // 2 > sides])
-    ink[np.concatenate(bridges)] = True
+@compiled()
+def _cut(darkness: Array, peaks: Array, cuts: Array, candidates: Array, lowest: int) -> Array:
+    """Also closes the gap that opens where a hairline meets a heavy stroke, whose cut is higher."""
+    mask, width = np.zeros(darkness.shape, np.uint8), darkness.shape[1]
+    dark, peak, ink = darkness.ravel(), peaks.ravel(), mask.ravel()
+    gaps, count = np.empty_like(candidates), 0
+    for at in candidates:
+        ink[at] = dark[at] > cuts[peak[at]]
+        gaps[count] = at
+        count += ink[at] == 0 and 2 * width + 2 <= at < len(ink) - 2 * width - 2
+    bridges = 0
+    for at in gaps[:count]:
+        for along, across in (
+            (1, width),
+            (width, 1),
+            (width + 1, width - 1),
+            (width - 1, width + 1),
+        ):
+            is_between = ink[at - 2 * along] & ink[at + 2 * along]
+            if is_between and dark[at] - lowest // 2 > max(
+                dark[at - 2 * across], dark[at + 2 * across]
+            ):
+                gaps[bridges] = at
+                bridges += 1
+                break
+    for at in gaps[:bridges]:
+        ink[at] = 1
+    return mask
 
 
 def soft_ink(darkness: Array, mask: Array, ink: float) -> Array:

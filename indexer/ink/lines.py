@@ -94,10 +94,15 @@ def _smoothed(line: Line) -> Line:
     even = np.arange(x[0], x[-1] + 1, CELL)
     reach = min(len(even) - 1, round(2.5 * line.height / CELL))
     rows = np.interp(even, x, y)
-    trend = np.polyval(np.polyfit(even, rows, 1), even)
+    trend = rows.mean() + _slope(even, rows) * (even - even.mean())
     window = np.hanning(2 * reach + 3)[1:-1]
     wobble = np.convolve(np.pad(rows - trend, reach, "reflect"), window / window.sum(), "valid")
     return Line(np.column_stack([even, trend + wobble]), line.height)
+
+
+def _slope(x: Array, y: Array) -> float:
+    across = x - x.mean()
+    return float(across @ y / (across @ across))
 
 
 def skew_of(lines: Sequence[Line]) -> float:
@@ -105,7 +110,7 @@ def skew_of(lines: Sequence[Line]) -> float:
     lengths = np.array([np.ptp(line.middle[:, 0]) for line in lines])
     if all(n < SHORTEST_FOR_SKEW * line.height for n, line in zip(lengths, lines, strict=True)):
         return 0.0
-    slopes = [np.polyfit(line.middle[:, 0], line.middle[:, 1], 1)[0] for line in lines]
+    slopes = [_slope(*line.middle.T) for line in lines]
     quartiles = np.quantile(slopes, [0.3, 0.5, 0.7], weights=lengths**2, method="inverted_cdf")
     skew = float(np.degrees(np.arctan(quartiles.mean())))
     return round(skew, 1) if abs(skew) > NEGLIGIBLE_SKEW else 0.0

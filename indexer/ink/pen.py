@@ -127,7 +127,7 @@ def cut_trace(page: PenDocument, letters: FoundLetters | None = None) -> Cut:
 
 def normalise(shapes: Array) -> Array:
     """Centre each of (n, points, 2) shapes and scale its longer side to 1, keeping its aspect."""
-    sides = np.ptp(shapes, axis=1).max(1)[:, None, None]
+    sides = bounding_boxes(shapes)[:, 2:].max(1)[:, None, None]
     scaled: Array = (shapes - shapes.mean(1, keepdims=True)) / np.maximum(sides, 1e-3)
     return scaled.astype(np.float32)
 

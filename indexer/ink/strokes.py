@@ -10,7 +10,8 @@ from inkdex.indexer.ink.lines import Line
 from inkdex.indexer.ink.rules import follow_rules
 from inkdex.indexer.ink.survey import CELL, KINDS, Survey
 from inkdex.indexer.ink.view import Dropped, View, zoom
-from inkdex.indexer.kernels.components import label_pixels
+from inkdex.indexer.kernels.runs import measure, runs_of
+from inkdex.store.compiled import compiled
 from inkdex.store.records import Array
 
 SMALLEST_DOT = 0.016  # of the square of the writing's size: ten pixels for usual writing
@@ -35,34 +36,31 @@ def find_strokes(
     levels = measure_levels(darkness.image, odds > EVEN)
     dark = threshold(darkness.image, levels)
     dark[hidden] = 0
-    pixels = np.flatnonzero(dark.view(bool))
-    odds = odds.ravel()[pixels]
-    kept = odds > EVEN
+    runs, count = runs_of(dark)
+    _, areas, _, spreads = measure(runs, count)
+    # Solid round marks larger than a letter, such as punched holes, fill a disc of their spread.
+    blots = areas > np.maximum(SMALLEST_BLOT * survey.size**2, 0.9 * 2 * np.pi * spreads)
+    kept = _written(runs, odds, areas, blots)
 
-    # In a mark that is nearly all handwriting, only what is surely something else goes.
-    width = dark.shape[1]
-    marks = label_pixels(pixels, width)
-    kept |= (_mean_by_mark(kept, marks) > MOSTLY) & (odds > DOUBTFUL)
-    kept &= ~_in_blots(pixels, width, marks, survey.size)
+    others = np.flatnonzero(dark > kept)
+    kinds = View(survey.kinds, survey.cells_to_page).at(darkness, others)
+    left_out = [others[kinds == kind] for kind in range(len(KINDS))]
+    if len(left_out[RULING]) > RULED * areas.sum():
+        known = _painted(left_out[RULING], dark.shape)
+        ruled = np.flatnonzero(follow_rules(dark, darkness.image, known, survey.size) & (kept > 0))
+        left_out[RULING] = np.append(left_out[RULING], ruled)
+        kept.put(ruled, 0)
 
-    kinds = np.full(len(pixels), SPECKS)
-    kinds[~kept] = View(survey.kinds, survey.cells_to_page).at(darkness, pixels[~kept])
-    if (ruling := kinds == RULING).sum() > RULED * len(pixels):
-        known = _painted(pixels[ruling], dark.shape)
-        ruled = kept & follow_rules(dark, darkness.image, known, survey.size).take(pixels)
-        kept[ruled], kinds[ruled] = False, RULING
-
-    marks = label_pixels(pixels[kept], width)
-    y, x = np.divmod(pixels[kept], width)
-    on_a_line = _mean_by_mark(_bands(lines, dark.shape)[y // CELL, x // CELL], marks) > 0
-    kept[kept.copy()] = on_a_line & (np.bincount(marks)[marks] >= SMALLEST_DOT * survey.size**2)
-
-    others, kinds = pixels[~kept], kinds[~kept]
+    smallest = SMALLEST_DOT * survey.size**2
+    specks = _specks(*runs_of(kept), kept.shape[1], _bands(lines, dark.shape), smallest)
+    left_out[SPECKS] = np.append(left_out[SPECKS], specks)
+    kept.put(specks, 0)
     dropped = tuple(
-        Dropped(KINDS[kind], _painted(others[kinds == kind], dark.shape), darkness.to_page)
-        for kind in np.flatnonzero(np.bincount(kinds))
+        Dropped(kind, _painted(pixels, dark.shape), darkness.to_page)
+        for kind, pixels in zip(KINDS, left_out, strict=True)
+        if len(pixels)
     )
-    return _painted(pixels[kept], dark.shape), levels, dropped
+    return kept, levels, dropped
 
 
 def _odds_in(survey: Survey, darkness: View) -> Array:
@@ -77,21 +75,38 @@ def _odds_in(survey: Survey, darkness: View) -> Array:
     return np.asarray(odds)
 
 
-def _in_blots(pixels: Array, width: int, marks: Array, size: float) -> Array:
-    """Which pixels belong to solid round marks larger than a letter, such as punched holes."""
-    y, x = np.divmod(pixels, width)
-    areas = np.maximum(np.bincount(marks), 1)
-    large = np.flatnonzero(areas > SMALLEST_BLOT * size**2)
-    down, across, squares = (
-        np.bincount(marks, values)[large] / areas[large] for values in (y, x, y * y + x * x)
-    )
-    disc = 2 * np.pi * (squares - down**2 - across**2)  # the area of a disc with this spread
-    return np.isin(marks, large[areas[large] > 0.9 * disc])
+@compiled()
+def _written(runs: Array, odds: Array, areas: Array, blots: Array) -> Array:
+    """A 0/1 mask. In a mark that is nearly all handwriting, only what is surely not goes."""
+    likely = np.zeros(len(areas), np.int64)
+    for run in range(len(runs)):
+        for x in range(runs[run, 1], runs[run, 2]):
+            likely[runs[run, 3]] += odds[runs[run, 0], x] > EVEN
+    mask = np.zeros(odds.shape, np.uint8)
+    for run in range(len(runs)):
+        y, mark = runs[run, 0], runs[run, 3]
+        least = 255 if blots[mark] else DOUBTFUL if likely[mark] > MOSTLY * areas[mark] else EVEN
+        for x in range(runs[run, 1], runs[run, 2]):
+            mask[y, x] = odds[y, x] > least
+    return mask
 
 
-def _mean_by_mark(values: Array, marks: Array) -> Array:
-    """For each pixel, the mean of the values over its mark."""
-    return np.asarray((np.bincount(marks, values) / np.maximum(np.bincount(marks), 1))[marks])
+@compiled()
+def _specks(runs: Array, count: int, width: int, bands: Array, smallest: float) -> Array:
+    """The flat positions of the pixels of marks that are tiny, or nowhere within the bands."""
+    areas, on_a_line = np.zeros(count, np.int64), np.zeros(count, np.bool_)
+    for run in range(len(runs)):
+        y, first, stop, mark = runs[run, 0], runs[run, 1], runs[run, 2], runs[run, 3]
+        areas[mark] += stop - first
+        for column in range(first // CELL, (stop - 1) // CELL + 1):
+            on_a_line[mark] |= bands[y // CELL, column] > 0
+    pixels, found = np.empty(areas.sum(), np.int64), 0
+    for run in range(len(runs)):
+        if areas[runs[run, 3]] < smallest or not on_a_line[runs[run, 3]]:
+            for x in range(runs[run, 1], runs[run, 2]):
+                pixels[found] = runs[run, 0] * width + x
+                found += 1
+    return pixels[:found]
 
 
 def _painted(pixels: Array, shape: tuple[int, ...]) -> Array:

@@ -24,7 +24,7 @@ def sample_strip(mask: Array, lines: Sequence[Line], size: float) -> Array:
     share = MOST_COLUMNS // min(len(lines), MOST_LINES)
     for line in sorted(lines, key=lambda line: -len(line.middle)):
         if columns < MOST_COLUMNS:
-            strips.append(strip_along(mask, line.middle, size)[:, :share])
+            strips.append(strip_along(mask, line.middle, size, share))
             columns += strips[-1].shape[1]
     strip = np.hstack(strips)[:, :MOST_COLUMNS]
     return np.pad(strip, ((0, 0), (0, -strip.shape[1] % STEP)))
@@ -51,10 +51,10 @@ def _score(strip: Array) -> float:
     return float(votes.mean() * votes.size**0.65 / 6.3)
 
 
-def strip_along(mask: Array, middle: Array, size: float) -> Array:
+def strip_along(mask: Array, middle: Array, size: float, columns: int = MOST_COLUMNS) -> Array:
     """The ink about a line's middle, straightened and reduced, from 0 to 1."""
     step = size / STRIP_SIZE / 2  # sampled twice as finely, or hairlines would be missed
-    x = np.arange(middle[0, 0] - size, middle[-1, 0] + size, step)[: 2 * MOST_COLUMNS]
+    x = np.arange(middle[0, 0] - size, middle[-1, 0] + size, step)[: 2 * columns]
     x = x[: len(x) // 2 * 2].astype(np.float32)
     offsets = step * (np.arange(2 * ROWS, dtype=np.float32) - ROWS + 0.5)
     y = np.interp(x, *middle.T).astype(np.float32) + offsets[:, None]

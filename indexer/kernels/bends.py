@@ -12,6 +12,7 @@ import cv2
 import numpy as np
 
 from inkdex.indexer.kernels.curves import Curves
+from inkdex.indexer.kernels.simd import to_fixed_tuple
 from inkdex.store.compiled import compiled
 from inkdex.store.records import Array
 
@@ -70,8 +71,12 @@ def _axes(degrees: Sequence[float]) -> Array:
 @compiled(fastmath=True)
 def _landmarks(points: Array, axis: Array, tremor: float, found: Array) -> int:
     """Put one closed curve's landmarks in `found`, counting on past its end. Return how many."""
-    heights = points[:, 0] * axis[0] + points[:, 1] * axis[1]
-    first = found[0] = extreme = heights.argmin()
+    heights = np.empty(len(points), np.float32)
+    first = 0
+    for i in range(len(points)):
+        heights[i] = points[i, 0] * axis[0] + points[i, 1] * axis[1]
+        first = i if heights[i] < heights[first] else first
+    found[0] = extreme = first
     count, heading, height = 1, np.float32(1), heights[first]
     for i in range(first + 1, first + len(points) + 1):
         here = heights[i if i < len(points) else i - len(points)]
@@ -93,7 +98,8 @@ def _mean_log_run(points: Array, starts: Array, axes: Array, longest: float) -> 
             count = _landmarks(curve, axis, 0.0, found)
             for j in range(count):
                 a, b = found[j] % len(curve), found[(j + 1) % count] % len(curve)
-                run = abs((curve[a] * axis).sum() - (curve[b] * axis).sum()) + 1e-3
+                dx, dy = curve[a, 0] - curve[b, 0], curve[a, 1] - curve[b, 1]
+                run = abs(dx * axis[0] + dy * axis[1]) + 1e-3
                 if run < longest:
                     logs, weight = logs + run * np.log(run), weight + run
         total += logs / weight
@@ -103,34 +109,48 @@ def _mean_log_run(points: Array, starts: Array, axes: Array, longest: float) -> 
 @compiled()
 def _spans(points: Array, starts: Array, axes: Array, tremor: float) -> Array:
     """A row for each bend: its curve's first point and length, and three landmarks along it."""
-    found, spans = np.empty(np.diff(starts).max() + 1, np.int64), []
+    found = np.empty(np.diff(starts).max() + 1, np.int64)
+    spans, n = np.empty((len(points) * len(axes), 5), np.int32), 0  # little of it is touched
     for k in range(len(starts) - 1):
         length = starts[k + 1] - starts[k]
         for axis in axes:
             count = _landmarks(points[starts[k] : starts[k + 1]], axis, tremor, found)
             for j in range(count):
-                middle = found[(j + 1) % count] + length * ((j + 1) // count)
-                last = found[(j + 2) % count] + length * ((j + 2) // count)
-                spans.append((starts[k], length, found[j], middle, last))
-    return np.array(spans).reshape(len(spans), 5)
+                spans[n, 0], spans[n, 1] = starts[k], length
+                for m in range(j, j + 3):
+                    spans[n, 2 + m - j] = found[m] if m < count else found[m - count] + length
+                n += 1
+    return spans[:n]
 
 
 @compiled(fastmath=True, error_model="numpy")
 def _vectors(points: Array, spans: Array, zoom: float) -> tuple[Array, Array]:
     vectors = np.empty((len(spans), 4 * STEPS + 2), np.float32)
+    x, y = np.empty(2 * STEPS + 1, np.float32), np.empty(2 * STEPS + 1, np.float32)
+    landmarks = np.empty(len(spans), np.int64)
     for n in range(len(spans)):
-        start, length, first, middle, last = spans[n]
-        x, y = points[start + first % length]
-        for j in range(1, 2 * STEPS + 1):
+        start, length, first, middle, last = to_fixed_tuple(spans[n], 5)
+        for j in range(2 * STEPS + 1):
             half = middle - first if j <= STEPS else last - middle
-            place = middle + half * (j - STEPS) / STEPS
-            i, share = int(place), place - int(place)
-            before, after = start + i % length, start + (i + 1) % length
-            dx = points[before, 0] + share * (points[after, 0] - points[before, 0]) - x
-            dy = points[before, 1] + share * (points[after, 1] - points[before, 1]) - y
-            x, y, step = x + dx, y + dy, np.sqrt(dx * dx + dy * dy) + 1e-3
+            whole, rest = divmod(STEPS * middle + half * (j - STEPS), STEPS)
+            before, after = start + _wrapped(whole, length), start + _wrapped(whole + 1, length)
+            share = np.float32(rest) / np.float32(STEPS)
+            x[j] = points[before, 0] + share * (points[after, 0] - points[before, 0])
+            y[j] = points[before, 1] + share * (points[after, 1] - points[before, 1])
+        usual_step = np.float32(last - first) / np.float32(2 * STEPS)
+        for j in range(2 * STEPS):
+            dx, dy = x[j + 1] - x[j], y[j + 1] - y[j]
             # Damped, so that a long side does not drown the short one beside it.
-            factor = np.sqrt(step * 2 * STEPS / (last - first)) / step
-            vectors[n, 2 * j - 2], vectors[n, 2 * j - 1] = dx * factor, dy * factor
+            divisor = np.sqrt((np.sqrt(dx * dx + dy * dy) + np.float32(1e-3)) * usual_step)
+            vectors[n, 2 * j], vectors[n, 2 * j + 1] = dx / divisor, dy / divisor
         vectors[n, -2] = LENGTH_WEIGHT * np.log((last - first) / zoom)
-    return vectors, spans[:, 0] + spans[:, 3] % spans[:, 1]
+        landmarks[n] = start + _wrapped(middle, length)
+    return vectors, landmarks
+
+
+@compiled()
+def _wrapped(place: int, length: int) -> int:
+    """A place on a closed curve that is counted up to three times round it. Quicker than `%`."""
+    place -= length * (place >= length)
+    place -= length * (place >= length)
+    return place - length * (place >= length)

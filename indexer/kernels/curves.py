@@ -35,9 +35,10 @@ class Curves:
 
     def centres(self, spacing: int) -> Array:
         """Every `spacing`-th point of each curve, from its first."""
-        lengths = np.diff(self.starts)
-        position = np.arange(len(self.points)) - np.repeat(self.starts[:-1], lengths)
-        return np.flatnonzero(position % spacing == 0)
+        counts = -(-np.diff(self.starts) // spacing)
+        offsets = self.starts[:-1] - spacing * (counts.cumsum() - counts)
+        centres: Array = spacing * np.arange(counts.sum()) + offsets.repeat(counts)
+        return centres
 
     def pieces(self, centres: Array, offsets: Array) -> Array:
         """The points at `offsets` along the curve from each centre, as (centres, offsets, 2).
@@ -98,19 +99,20 @@ def _inset(points: Array, starts: Array, distance: float) -> Array:
     return moved
 
 
-@compiled()
+@compiled(fastmath=True)
 def _smooth(points: Array, starts: Array, closed: bool, sigma: float) -> Array:
     reach = int(3 * sigma)
     weights = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2)
     weights /= weights.sum()
-    smooth = np.zeros_like(points)
+    smooth = np.empty_like(points)
     for k in range(len(starts) - 1):
         start, length = starts[k], starts[k + 1] - starts[k]
         for i in range(length):
-            for j in range(-reach, reach + 1):
-                source = start + _place(i + j, length, closed)
-                smooth[start + i, 0] += weights[j + reach] * points[source, 0]
-                smooth[start + i, 1] += weights[j + reach] * points[source, 1]
+            x = y = 0.0
+            for j in range(len(weights)):
+                source = np.uint64(start + _place(i + j - reach, length, closed))
+                x, y = x + weights[j] * points[source, 0], y + weights[j] * points[source, 1]
+            smooth[start + i, 0], smooth[start + i, 1] = x, y
     return smooth
 
 

@@ -6,6 +6,7 @@ in place of pixels makes it many times quicker, and a window may have any size.
 
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from inkdex.indexer.kernels.curves import Curves
@@ -39,12 +40,13 @@ class Edges(NamedTuple):
     @classmethod
     def of(cls, curves: Curves) -> "Edges":
         ends = curves.pieces(curves.centres(EDGE_SPACING), np.array([-1, 1]))
-        x, y = np.maximum(ends[:, 0] + ends[:, 1], 0).T / 2
-        turns = np.arctan2(*(ends[:, 1] - ends[:, 0]).T[::-1]) / (2 * np.pi) % 1
+        before, after = np.ascontiguousarray(ends.transpose(1, 2, 0))
+        x, y = np.maximum(before + after, 0) / 2
+        turns = cv2.phase(*(after - before)).ravel() / np.float32(2 * np.pi)
         across = int(x.max()) // _BUCKET + 1
         squares = (y / _BUCKET).astype(np.int32) * across + (x / _BUCKET).astype(np.int32)
         starts, order = _by_square(squares, (int(y.max()) // _BUCKET + 1) * across)
-        return cls(np.column_stack([x, y, turns]).astype(np.float32)[order], starts, across)
+        return cls(np.column_stack([x, y, turns]).take(order, 0), starts, across)
 
 
 def direction_histograms(edges: Edges, centres: Array, window: Window) -> Array:

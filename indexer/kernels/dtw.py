@@ -8,11 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from inkdex.indexer.kernels.simd import LANES, warp_step
-from inkdex.store.compiled import compiled, from_numba
+from inkdex.indexer.kernels.simd import LANES, to_fixed_tuple, warp_step
+from inkdex.store.compiled import compiled
 from inkdex.store.records import Array
-
-to_fixed_tuple = from_numba("np.unsafe.ndarray", "to_fixed_tuple")
 
 _UNREACHABLE = np.float32(1e30)  # finite, because fastmath assumes that no value is infinite
 
@@ -69,23 +67,18 @@ def nearest(shapes: Array, references: References, band: int | None = None) -> A
 def _warp(
     shapes: Array, blocks: Array, radius: int, spans: Array, features: tuple[int, ...], out: Array
 ) -> None:
-    columns = blocks.shape[1]
-    above = np.empty((columns + 1, LANES), np.float32)
-    row = np.empty((columns + 1, LANES), np.float32)
+    rows, columns = shapes.shape[1], blocks.shape[1]
+    # The cells outside the band are never written, so they need setting only once.
+    costs = np.full(((rows + 1) * (columns + 1), LANES), _UNREACHABLE)
+    costs[0] = 0
     for b in range(len(blocks)):
-        block = blocks[b]
         for s in range(len(shapes)):
             if max(spans[s, 0], b * LANES) >= min(spans[s, 1], (b + 1) * LANES):
                 continue
-            above[: radius + 2] = _UNREACHABLE
-            above[0] = 0
-            for i in range(shapes.shape[1]):
-                first, last = max(0, i - radius), min(columns, i + radius + 1)
-                row[first] = _UNREACHABLE
-                if last < columns:
-                    row[last + 1] = _UNREACHABLE
+            for i in range(rows):
                 point = to_fixed_tuple(shapes[s, i], len(features))
-                for j in range(first, last):
-                    warp_step(row, above, block, j, point)
-                above, row = row, above
-            out[s, b] = above[columns]
+                for j in range(max(0, i - radius), min(columns, i + radius + 1)):
+                    above = i * (columns + 1) + j + 1
+                    warp_step(costs, above + columns + 1, above, blocks, b * columns + j, point)
+            for lane in range(LANES):
+                out[s, b, lane] = costs[-1, lane]

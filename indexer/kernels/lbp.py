@@ -2,12 +2,17 @@
 
 import math
 
+import cv2
 import numpy as np
 
+from inkdex.store.compiled import compiled
 from inkdex.store.records import Array
 
 BINS = 59
 RADIUS = 2
+_RING = (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1), (1, 0), (1, 1)
+_FAR = np.float32(math.sqrt(2) - 1)  # a diagonal neighbour lies this far past its first pixel
+_NEAR = 1 - _FAR
 
 
 def _bins_by_pattern() -> Array:
@@ -27,23 +32,23 @@ def lbp_codes(grey: Array) -> Array:
     >>> lbp_codes(np.full((1, 2), 255, np.uint8)).tolist()
     [[57, 57]]
     """
-    height, width = grey.shape
-    padded = np.pad(grey, RADIUS, constant_values=255).astype(np.int16)
+    padded = np.pad(grey, RADIUS, constant_values=255)
+    return cv2.LUT(_patterns(padded.astype(np.float32)), _BINS_BY_PATTERN)
 
-    def rise(dy: int, dx: int) -> Array:
-        top, left = RADIUS + dy, RADIUS + dx
-        difference: Array = padded[top : top + height, left : left + width] - grey
-        return difference
 
-    far = np.float32(math.sqrt(2) - 1)  # a diagonal neighbour lies this far past its first pixel
-    near = 1 - far
-    patterns = np.zeros(grey.shape, np.uint8)
-    ring = [(0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1), (1, 0), (1, 1)]
-    for bit, (dy, dx) in enumerate(ring):
-        value = rise(2 * dy, 2 * dx)
-        if dy and dx:
-            sides = rise(dy, 2 * dx) + rise(2 * dy, dx)
-            value = near * near * rise(dy, dx) + near * far * sides + far * far * value
-        patterns |= (value >= 0).view(np.uint8) << bit
-    codes: Array = _BINS_BY_PATTERN[patterns]
-    return codes
+@compiled()
+def _patterns(padded: Array) -> Array:
+    patterns = np.zeros((padded.shape[0] - 2 * RADIUS, padded.shape[1] - 2 * RADIUS), np.uint8)
+    for y in range(len(patterns)):
+        out, centres = patterns[y], padded[y + RADIUS, RADIUS:]
+        for bit, (dy, dx) in enumerate(_RING):
+            inner, outer = padded[y + RADIUS + dy], padded[y + RADIUS + 2 * dy]
+            corner = outer[RADIUS + 2 * dx :]
+            # The four pixels about a diagonal neighbour. Any other neighbour is a pixel itself.
+            a, b, c = inner[RADIUS + dx :], inner[RADIUS + 2 * dx :], outer[RADIUS + dx :]
+            near, far = (_NEAR, _FAR) if dy and dx else (np.float32(0), np.float32(1))
+            for x in range(len(out)):
+                centre = centres[x]
+                rise = near * near * (a[x] - centre) + near * far * (b[x] + c[x] - centre - centre)
+                out[x] |= np.uint8((rise + far * far * (corner[x] - centre) >= 0) << bit)
+    return patterns

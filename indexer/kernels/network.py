@@ -21,4 +21,5 @@ def _session(path: Path) -> Any:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # pages are spread over the cores already
+    options.enable_mem_pattern = False  # which pays only for inputs of one size
     return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])

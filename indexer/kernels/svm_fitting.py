@@ -56,8 +56,10 @@ class GridWinner:
         """With Platt's sigmoid, fitted to the held-out margins."""
         from sklearn.linear_model import LogisticRegression
 
-        platt = LogisticRegression().fit(self.held_out[:, None], self.same)
-        slope, offset = platt.coef_.item(), platt.intercept_.item()
+        # A low C gives tiny margins, whose slope the regression's penalty would flatten.
+        spread = self.held_out.std() + 1e-9
+        platt = LogisticRegression().fit(self.held_out[:, None] / spread, self.same)
+        slope, offset = platt.coef_.item() / float(spread), platt.intercept_.item()
         return self.svm._replace(duals=slope * self.svm.duals, bias=slope * self.svm.bias + offset)
 
 

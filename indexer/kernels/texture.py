@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 
 from inkdex.indexer.kernels import lbp, lpq
-from inkdex.indexer.kernels.components import components
+from inkdex.indexer.kernels.runs import measure, runs_of
+from inkdex.store.compiled import compiled
 from inkdex.store.features import Table
 from inkdex.store.records import Array
 
@@ -22,32 +23,38 @@ def pack_texture(grey: Array, mask: Array, most_blocks: int = MOST_BLOCKS) -> Ar
     The texture is one block wide and as tall as the ink makes it: no ink is used twice. Every
     block draws evenly on the whole page.
     """
-    labels, stats = components(mask)
-    numbers = 1 + np.flatnonzero(stats[1:, 4] >= min(SMALLEST_COMPONENT, stats[1:, 4].max()))
+    runs, count = runs_of(mask)
+    boxes, areas, *_ = measure(runs, count)
+    numbers = np.flatnonzero(areas >= min(SMALLEST_COMPONENT, areas.max()))
     # In reading order, a block would hold one line's tall letters and the next its short ones.
     numbers = numbers[np.argsort(np.arange(len(numbers)) * _GOLDEN % 1)]
-    pitch = int(np.clip(stats[numbers, 3].mean() / 2, 8, _HALF_ROW))
-    most_rows = -(-most_blocks * BLOCK_HEIGHT // pitch)
-    rows = min(int(stats[numbers, 2].sum() // BLOCK_WIDTH), most_rows) + 1
-    strip = np.full((2 * _HALF_ROW, rows * BLOCK_WIDTH), 255, np.uint8)
-    left = 0
-    for number in numbers:
-        x, y, width, height = stats[number, :4]
-        if (width := min(width, strip.shape[1] - left)) <= 0:
-            break
-        middle = y + height // 2
-        top, bottom = max(y, middle - _HALF_ROW), min(y + height, middle + _HALF_ROW)
-        box = np.s_[top:bottom, x : x + width]
-        own = cv2.dilate((labels[box] == number).view(np.uint8), np.ones((3, 3), np.uint8))
-        place = strip[top - middle + _HALF_ROW : bottom - middle + _HALF_ROW, left : left + width]
-        np.copyto(place, grey[box], where=own.view(bool))  # dilated, to keep the soft edge
-        left += width
+    widths, heights = boxes[numbers, 2:].T
+    pitch = int(np.clip(heights.mean() / 2, 8, _HALF_ROW))
+    rows = min(int(widths.sum() // BLOCK_WIDTH), -(-most_blocks * BLOCK_HEIGHT // pitch)) + 1
+    lefts = np.full(count, rows * BLOCK_WIDTH)
+    lefts[numbers] = widths.cumsum() - widths
     texture = np.full((rows * pitch + 2 * _HALF_ROW, BLOCK_WIDTH), 255, np.uint8)
-    for row, part in enumerate(np.hsplit(strip, rows)):
-        place = texture[row * pitch : row * pitch + 2 * _HALF_ROW]
-        np.minimum(place, part, out=place)
+    _paint(grey, runs, boxes, lefts, rows, pitch, texture)
     filled = max(rows - 1, 1) * pitch  # the last row is ragged
     return texture[_HALF_ROW - pitch // 2 :][: min(filled, most_blocks * BLOCK_HEIGHT)]
+
+
+@compiled()
+def _paint(
+    grey: Array, runs: Array, boxes: Array, lefts: Array, rows: int, pitch: int, texture: Array
+) -> None:
+    """`lefts` place the components along all the rows, end to end. Each keeps its soft edge."""
+    for run in range(len(runs)):
+        n = runs[run, 3]
+        left, top, width, height = boxes[n, 0], boxes[n, 1], boxes[n, 2], boxes[n, 3]
+        origin, shift = top + height // 2 - _HALF_ROW, lefts[n] - left
+        stop = min(runs[run, 2] + 1, left + width, rows * BLOCK_WIDTH - shift)
+        bottom = min(runs[run, 0] + 2, top + height, origin + 2 * _HALF_ROW)
+        for x in range(max(runs[run, 1] - 1, left), stop):
+            row, column = divmod(x + shift, BLOCK_WIDTH)
+            for y in range(max(runs[run, 0] - 1, top, origin), bottom):
+                down = row * pitch + y - origin
+                texture[down, column] = min(texture[down, column], grey[y, x])
 
 
 def describe_blocks(texture: Array, block_height: int = BLOCK_HEIGHT) -> Table:
@@ -56,8 +63,9 @@ def describe_blocks(texture: Array, block_height: int = BLOCK_HEIGHT) -> Table:
     count = len(texture) // height
 
     def histograms(codes: Array, bins: int) -> Array:
-        blocks = codes[: count * height].reshape(count, -1)
-        return np.array([np.bincount(block, minlength=bins) for block in blocks], np.uint16)
+        blocks = np.split(codes[: count * height], count)
+        counts = [cv2.calcHist([block], [0], None, [bins], [0, bins]).ravel() for block in blocks]
+        return np.array(counts, np.uint16)
 
     return Table(
         lbp=histograms(lbp.lbp_codes(texture), lbp.BINS),

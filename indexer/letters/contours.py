@@ -60,6 +60,7 @@ def cut_contours(mask: Array, to_page: Array, letters: Letters) -> ContourCut:
     offsets = np.linspace(-0.5, 0.5, PART_POINTS) * PART_LENGTH * zoom
     parts = curves.pieces(middles.ravel(), offsets).reshape(*middles.shape, PART_POINTS, 2)
     parts = (parts - letters.centres[kept, None, None].astype(np.float32)) / (PART_LENGTH * zoom)
+    part_places = np.einsum("npij->npj", parts) / PART_POINTS
 
     boxes = letters.boxes[kept, None]
     corners = boxes[..., :2] + boxes[..., 2:] * [[0, 0], [0, 1], [1, 0], [1, 1]] - 0.5
@@ -68,7 +69,7 @@ def cut_contours(mask: Array, to_page: Array, letters: Letters) -> ContourCut:
     across, down = (corners[2::4] - corners[::4]).T  # along the top of each box
     return ContourCut(
         shapes=normalise(outlines),
-        on_page=np.pad(on_page, [(0, 0), (0, 0), (0, 1)]),
+        on_page=on_page,
         boxes=bounding_boxes(np.hstack([on_page, corners.reshape(-1, 4, 2)])),
         angles=np.degrees(np.arctan2(down, across)),
         labels=letters.labels[kept].tolist(),
@@ -82,8 +83,8 @@ def cut_contours(mask: Array, to_page: Array, letters: Letters) -> ContourCut:
         edges=edges,
         letters=letters,
         kept=kept,
-        parts=parts - parts.mean(2, keepdims=True),
-        part_places=parts.mean(2),
+        parts=parts - part_places[:, :, None],
+        part_places=part_places,
     )
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from inkdex.indexer.ink.lines import Line
+from inkdex.indexer.kernels.runs import measure
 from inkdex.indexer.letters.alignment import TranscriptionError, align
 from inkdex.indexer.letters.alphabet import tidy
 from inkdex.indexer.letters.cuts import cut
@@ -16,7 +17,6 @@ from inkdex.indexer.letters.script import latin_lines
 from inkdex.indexer.letters.shapes import likenesses
 from inkdex.indexer.letters.stretches import stretches
 from inkdex.indexer.letters.strips import straighten
-from inkdex.store.compiled import compiled
 from inkdex.store.records import Array
 
 LEAST_CONFIDENCE = 0.5  # for a letter to be named
@@ -86,8 +86,10 @@ def find_letters(
         parts += found
 
     owned = np.concatenate(runs)
-    owned = owned[np.argsort(owned[:, 0] * np.int64(mask.shape[1]) + owned[:, 1], kind="stable")]
-    boxes, centres = _boxes_and_centres(owned, len(parts))
+    owned = owned.take(
+        (owned[:, 0] * np.int64(mask.shape[1]) + owned[:, 1]).argsort(stable=True), 0
+    )
+    boxes, _, centres, _ = measure(owned, len(parts))
     labels = np.array([symbol.text for symbol in parts], "U1")
     kept = (boxes[:, 2] > 0) & (np.char.isalnum(labels) | (labels == ""))
     owned[:, 3] = np.where(kept, kept.cumsum() - 1, -1)[owned[:, 3]]
@@ -140,20 +142,3 @@ def _with_unread_ink(symbols: list[Symbol], inked: Array) -> list[Symbol]:
             frames = start + (np.arange(count) + 0.5) * (stop - start) / count - 0.5
             added += [Symbol(name, frame, 0.0) for frame in frames.tolist()]
     return sorted(symbols + added, key=lambda symbol: symbol.frame)
-
-
-@compiled()
-def _boxes_and_centres(runs: Array, count: int) -> tuple[Array, Array]:
-    """Of each letter's ink. A letter without any has a box of no width."""
-    boxes, sums = np.zeros((count, 4), np.int32), np.zeros((count, 3))
-    for run in range(len(runs)):
-        y, first, stop, n = runs[run]
-        if sums[n, 2] == 0:
-            boxes[n, 0], boxes[n, 1] = first, y
-        right = max(boxes[n, 0] + boxes[n, 2], stop)
-        boxes[n, 0] = min(boxes[n, 0], first)
-        boxes[n, 2], boxes[n, 3] = right - boxes[n, 0], y + 1 - boxes[n, 1]
-        sums[n, 0] += (stop - first) * (first + stop - 1) / 2
-        sums[n, 1] += (stop - first) * y
-        sums[n, 2] += stop - first
-    return boxes, sums[:, :2] / np.maximum(sums[:, 2:], 1)

@@ -64,17 +64,24 @@ def _owners(runs: Array, pixels: Array, reach: int) -> Array:
     if len(runs) == 0:
         return owners
     row_starts = np.searchsorted(runs[:, 0], np.arange(runs[-1, 0] + 2))
+    latest = row_starts.copy()
     for n in range(len(pixels)):
-        x, y = pixels[n]
+        x, y = pixels[n, 0], pixels[n, 1]
         least = reach**2 + 1
         for step in range(2 * reach + 1):
-            down = (step + 1) // 2 * (-1) ** step  # 0, -1, 1, -2, ...
+            down = -(step + 1) // 2 if step % 2 else step // 2  # 0, -1, 1, -2, ...
             if down**2 >= least:
                 break
             if not 0 <= y + down <= runs[-1, 0]:
                 continue
             start, stop = row_starts[y + down], row_starts[y + down + 1]
-            after = start + np.searchsorted(runs[start:stop, 1], x, side="right")
+            # Points follow each other along a contour, so the last one's run is a near guess.
+            after = latest[y + down]
+            while after > start and runs[after - 1, 1] > x:
+                after -= 1
+            while after < stop and runs[after, 1] <= x:
+                after += 1
+            latest[y + down] = after
             for run in range(max(start, after - 1), min(stop, after + 1)):
                 distance = down**2 + max(0, runs[run, 1] - x, x + 1 - runs[run, 2]) ** 2
                 if distance < least:

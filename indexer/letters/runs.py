@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-import cv2
 import numpy as np
 
 from inkdex.indexer.ink.lines import Line
+from inkdex.indexer.kernels.runs import runs_of
 from inkdex.store.compiled import compiled
 from inkdex.store.records import Array
 
@@ -22,43 +22,15 @@ def runs_by_line(mask: Array, lines: Sequence[Line]) -> list[Array]:
     """
     if not lines:
         return []
-    framed = cv2.copyMakeBorder(mask, 0, 0, 1, 1, cv2.BORDER_CONSTANT, value=0).ravel()
-    y, x = np.divmod(np.flatnonzero(framed[1:] != framed[:-1]), mask.shape[1] + 2)
-    runs = np.column_stack([y[::2], x[::2], x[1::2], np.arange(len(y) // 2)]).astype(np.int32)
-    count = _number_components(runs)
+    runs, count = runs_of(mask)
     columns = np.arange(mask.shape[1])
     middles = np.column_stack([np.interp(columns, *line.middle.T) for line in lines])
     ends = np.array([line.middle[[0, -1], 0] for line in lines], float)
     heights = np.array([line.height for line in lines], float)
     numbers = _line_numbers(runs, count, middles, ends, heights)
-    return [runs.compress(numbers == number, axis=0) for number in range(len(lines))]
-
-
-@compiled()
-def _number_components(runs: Array) -> int:
-    """Turn the last column from each run's own number into its component's, and count those.
-
-    Joining runs is several times quicker than labelling the page's pixels.
-    """
-    parents, above = runs[:, 3], 0
-    for run in range(len(runs)):
-        y, first, stop = runs[run, 0], runs[run, 1], runs[run, 2]
-        while runs[above, 0] < y - 1 or (runs[above, 0] < y and runs[above, 2] < first):
-            above += 1
-        other = above
-        while runs[other, 0] < y and runs[other, 1] <= stop:
-            a, b = run, other
-            while parents[a] != parents[b]:  # Rem's union: a parent never follows its child
-                if parents[a] < parents[b]:
-                    a, b = b, a
-                parents[a], a = parents[b], parents[a]
-            other += 1
-    count = 0
-    for run in range(len(runs)):
-        is_root = parents[run] == run
-        parents[run] = count if is_root else parents[parents[run]]
-        count += is_root
-    return count
+    order = numbers.argsort(kind="stable")
+    starts = numbers[order].searchsorted(np.arange(len(lines)))
+    return np.split(runs.take(order, axis=0), starts)[1:]
 
 
 @compiled(fastmath=True)
@@ -85,7 +57,7 @@ def _line_numbers(runs: Array, count: int, middles: Array, ends: Array, heights:
         elif nearest[component].min() < FARTHEST:
             claims[component, nearest[component].argmin()] = True
 
-    numbers = np.full(len(runs), -1, np.int32)
+    numbers = np.full(len(runs), -1, np.int16)
     for run in range(len(runs)):
         least = 2 * FARTHEST
         for line in range(len(heights)):

@@ -17,7 +17,7 @@ from inkdex.store.displayed import Displayed
 from inkdex.store.errors import UsageError
 from inkdex.store.features import Shapes
 from inkdex.store.model import Model
-from inkdex.store.postings import invert
+from inkdex.store.postings import AllPostings, invert
 from inkdex.store.records import Array, VocabularyId
 
 QUERY_SIZES = range(10, 101, 10)
@@ -218,4 +218,4 @@ def _cell(
 def _index(allographs: Sequence[Array], prototypes: int) -> Bm25:
     lengths, writers = np.array([len(own) for own in allographs]), np.arange(len(allographs))
     postings = invert(np.concatenate(allographs), lengths, writers, len(allographs), prototypes)
-    return Bm25.of(postings, DEFAULTS.k1, DEFAULTS.b)
+    return Bm25.of(AllPostings.of(postings), DEFAULTS.k1, DEFAULTS.b)

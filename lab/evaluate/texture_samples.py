@@ -11,7 +11,6 @@ import numpy as np
 from inkdex.indexer.extract import prepare
 from inkdex.indexer.ink.clean import Ink
 from inkdex.indexer.ink.draw import draw
-from inkdex.indexer.kernels.components import components
 from inkdex.indexer.kernels.texture import BLOCK_HEIGHT, pack_texture
 from inkdex.indexer.pages import attempt
 from inkdex.indexer.parallel import Progress, in_parallel
@@ -87,7 +86,7 @@ def split_components(mask: Array) -> tuple[Array, Array]:
 
     Cutting a finished texture in two would leave parts of one component on both sides.
     """
-    labels, stats = components(mask)
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
     widths = stats[1:, cv2.CC_STAT_WIDTH].cumsum()
     later = labels > 1 + np.searchsorted(widths, widths[-1] / 2)
     return mask * ~later, mask * later

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from sklearn.cluster import KMeans
 
-from inkdex.indexer.channels.allographs import BANDS, PART_BAND, parts_of
+from inkdex.indexer.channels.allographs import OUTLINE_BAND, PART_BAND, parts_of
 from inkdex.indexer.ink.cut import Cut
 from inkdex.indexer.kernels.dtw import References, dtw_distances
 from inkdex.indexer.letters.contours import PARTS, ContourCut
@@ -27,6 +27,7 @@ LETTER_FORMS, UNNAMED_FORMS = 24, 128
 LETTER_PARTS, UNNAMED_PARTS = 256, 1_536
 SMALLEST_MEAN_CLUSTER = 8
 FEWEST_WRITERS = 3  # so that no prototype is one person's writing
+FIRST_SCAN_ID = 10_000  # past every pen prototype, so that no id has two meanings
 GROUP = 1_200  # shapes clustered together; the cost grows with the square
 
 
@@ -43,7 +44,7 @@ def learn_vocabulary(pages: Sequence[tuple[str, Cut]], name: VocabularyId, seed:
         parts = whole[:0]
     else:
         counts = LETTER_FORMS, UNNAMED_FORMS
-        whole, letters = _by_letter(shapes, shapes, labels, writers, counts, BANDS[name], rng)
+        whole, letters = _by_letter(shapes, shapes, labels, writers, counts, OUTLINE_BAND, rng)
         cuts = [cut for _, cut in pages if isinstance(cut, ContourCut)]
         placed, unplaced = (
             np.concatenate([parts_of(cut, np.arange(len(cut.labels)), named) for cut in cuts])
@@ -82,11 +83,11 @@ def prototype_ids(letters: Array, whole: int, name: VocabularyId) -> Array:
 
     Other shapes begin with "pen" or "scan", and parts of ink that is not read with "ink".
     """
-    ids = []
+    ids, first = [], FIRST_SCAN_ID if name == VocabularyId.CONTOURS else 0
     for number, letter in enumerate(letters.tolist()):
         plain = unicodedata.normalize("NFD", letter)[:1].lower() if len(letter) == 1 else ""
         prefix = plain if plain.isascii() and plain.isalpha() else name.value
-        ids.append(f"{'ink' if number >= whole and not letter else prefix}{number:04d}")
+        ids.append(f"{'ink' if number >= whole and not letter else prefix}{first + number:04d}")
     return np.array(ids, str)
 
 

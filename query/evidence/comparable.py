@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from inkdex.indexer.kernels.pieces import CELLS, Codebook, cell_roots
 from inkdex.store.features import Shapes
+from inkdex.store.model import Vocabulary
 from inkdex.store.records import Medium
 
 # The letters whose capitals are more than their small forms enlarged.
@@ -12,6 +14,9 @@ FEWEST_LETTERS = 6  # of those, to tell the case
 MOSTLY = 0.7
 UNREAD, READ = 0.1, 0.4  # shares of named shapes; between them the script is doubtful
 LETTERS_IN_A_STRETCH = 2  # of a scan that is not read, which is cut where the pen was lifted
+SCRIPT_CHANNELS = ("bends", "edges")
+ANOTHER_SCRIPT = 0.1  # in `script_distance`
+_LATIN = "Latin letters"
 
 
 def incomparable(questioned: Shapes, known: Shapes) -> str | None:
@@ -36,6 +41,28 @@ def incomparable(questioned: Shapes, known: Shapes) -> str | None:
     return None
 
 
+def in_two_scripts(one: Shapes, other: Shapes, vocabulary: Vocabulary) -> bool:
+    """Whether two scans that cannot be read differ as two scripts do. A few hands do so too."""
+    if any(
+        _script(each) == _LATIN or SCRIPT_CHANNELS[0] not in each.tables for each in (one, other)
+    ):
+        return False
+    return script_distance(one, other, vocabulary) > ANOTHER_SCRIPT
+
+
+def script_distance(one: Shapes, other: Shapes, vocabulary: Vocabulary) -> float:
+    """How differently two scans use the kinds of bend, beyond chance and what hands do."""
+    distances = []
+    for name in SCRIPT_CHANNELS:
+        cells = [each.tables[name]["cells"] for each in (one, other)]
+        apart = cell_roots(cells[0]) - cell_roots(cells[1])
+        axes = Codebook(**vocabulary.channels[name].arrays).hand_axes
+        explained = sum((axis @ apart) ** 2 for axis in axes)
+        by_chance = sum(CELLS / 4 / (len(own) + CELLS * 3 / 8) for own in cells)
+        distances.append(apart @ apart - explained - by_chance)
+    return float(np.mean(distances))
+
+
 def letters_in(shapes: Shapes, medium: Medium) -> int:
     """About how many letters the shapes hold."""
     is_unread = medium == "scan" and np.mean(shapes.letters != b"") <= UNREAD
@@ -51,7 +78,7 @@ def _script(shapes: Shapes) -> str | None:
     named = np.mean(shapes.letters != b"")
     if shapes.segmented.any() or UNREAD < named < READ:
         return None
-    return "Latin letters" if named >= READ else "a script other than Latin"
+    return _LATIN if named >= READ else "a script other than Latin"
 
 
 def _case(shapes: Shapes) -> str | None:

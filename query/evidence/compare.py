@@ -78,7 +78,7 @@ def compare(collection: Collection, question: Question, other: str | Question) -
     else:
         hit = hit_of(collection, question, other, DEFAULTS)
         found = _weighed(question, hit, f"writer {hit.writer}", judge.weigh)
-        enrolled = collection.enrolled_as(question, hit.writer)
+        enrolled = collection.enrolled_as(question, hit)
         found = replace(found, notes=(*found.notes, *about(collection, enrolled)))
     return replace(found, generation=collection.snapshot.generation)
 

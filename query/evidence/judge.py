@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from inkdex.indexer.bundled import is_bundled
 from inkdex.query.evidence.alarms import SearchSize, false_alarm_rate, lowest_false_alarm
 from inkdex.query.evidence.trials import AMOUNTS
-from inkdex.query.evidence.weighing import NoRatioError, Weight, weigh
+from inkdex.query.evidence.weighing import NoRatioError, Weighable, Weight, weighable
 from inkdex.query.rank.collection import Collection
 from inkdex.query.rank.question import Question
 from inkdex.query.rank.ranker import DEFAULTS, SCORING
@@ -61,11 +61,7 @@ class Judge:
 
     def weigh(self, hit: Hit, medium: Medium) -> Weight:
         """The bundled ratio, which the index's own calibration can lower but never raise."""
-        weight, why = weigh(hit, medium), hit.justification
-        trials = self._trials(medium, max(min(len(why.query), len(why.known)), AMOUNTS[0]))
-        if trials is None and not self._has_bundled_model:
-            raise NoRatioError(f"ratios are not validated for this model; {Remedy.CALIBRATE}")
-        return weight.within(trials) if trials else weight
+        return self._weight(self._weighable(hit, medium))
 
     def verdict(
         self, question: Question, hits: Sequence[Hit], settings: Settings, enrolled: bool
@@ -78,11 +74,11 @@ class Judge:
                 raise NoRatioError("only the default method and settings are calibrated")
             if enrolled:
                 raise NoRatioError("the questioned page is itself among the known ones")
-            weight = self.weigh(hits[0], medium)
+            pair = self._weighable(hits[0], medium)
             if any(hit.across_kinds for hit in hits):  # they would hide the true runner-up
                 own = self._ranker.native[medium].candidates
                 hits = self._ranker.rank(question.features, 2, settings, own)
-            verdict = self._verdict(hits, weight, medium, rate)
+            verdict = self._verdict(hits, pair, rate)
         except NoRatioError as error:
             return Verdict("uncalibrated", str(error), rate)
         pictured = self._ranker.pictured.get(medium)
@@ -91,15 +87,31 @@ class Judge:
                 f"no writer of {medium} pages stands out, and pen against scan is not calibrated"
             )
             return Verdict("uncalibrated", reason, rate)
-        return replace(verdict, notes=weight.notes)
+        return verdict
 
-    def _verdict(self, hits: Sequence[Hit], weight: Weight, medium: Medium, rate: float) -> Verdict:
+    def _weighable(self, hit: Hit, medium: Medium) -> Weighable:
+        pair = weighable(hit, medium)
+        if self._trials_like(pair) is None and not self._has_bundled_model:
+            raise NoRatioError(f"ratios are not validated for this model; {Remedy.CALIBRATE}")
+        return pair
+
+    def _weight(self, pair: Weighable) -> Weight:
+        trials = self._trials_like(pair)
+        return pair.weight().within(trials) if trials else pair.weight()
+
+    def _trials_like(self, pair: Weighable) -> Trials | None:
+        why = pair.hit.justification
+        return self._trials(pair.medium, max(min(len(why.query), len(why.known)), AMOUNTS[0]))
+
+    def _verdict(self, hits: Sequence[Hit], pair: Weighable, rate: float) -> Verdict:
+        medium = pair.medium
         size = SearchSize.of(self._ranker.native[medium])
         trials = self._trials(medium, len(hits[0].justification.query))
-        floors = [size.candidates * weight.validation.stranger_rate(math.inf)]
+        floors = [size.candidates * pair.validation.stranger_rate(math.inf)]
         floors += [lowest_false_alarm(trials, size)] if trials else []
         if min(floors) > rate:
             raise NoRatioError(self._too_many_writers(medium, size, rate, min(floors)))
+        weight = self._weight(pair)
         named = _passes(weight, LEAST_RATIO_ALONE, rate / size.candidates)
         if trials and floors[1] <= rate:
             # A reference may be unlike the case, so only the suspects' own trials lower the bar.
@@ -108,15 +120,15 @@ class Judge:
             named = named and _leads(hits, trials, size, rate)
         if not named:
             reason = f"nobody is alike enough to keep false alarms within {percent(rate)}"
-            return Verdict("none", reason, rate)
+            return Verdict("none", reason, rate, notes=weight.notes)
         if hits[1:] and self._is_as_alike(hits[1], weight, medium, rate / size.candidates):
             reason = f"it is like both {hits[0].writer} and {hits[1].writer}, who may be one person"
-            return Verdict("none", reason, rate)
+            return Verdict("none", reason, rate, notes=weight.notes)
         reason = (
             f"{hits[0].writer} is so alike that a stranger's writing is expected to yield such a "
             f"candidate in at most {percent(rate)} of searches"
         )
-        return Verdict("candidate", reason, rate, hits[0].writer)
+        return Verdict("candidate", reason, rate, hits[0].writer, weight.notes)
 
     def _is_as_alike(self, second: Hit, first: Weight, medium: Medium, rate: float) -> bool:
         """Whether the runner-up would be named too, with a ratio within tenfold of the first's."""

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from inkdex.indexer.line_hands import FEWEST_LINES
 from inkdex.query.evidence.bundled import pair_llr
 from inkdex.query.rank.copies import find_copies, order_key
 from inkdex.store.features import Shapes
@@ -12,6 +13,7 @@ FEWEST_SHAPES = 16  # of a hand, once copied ink is left out
 MOST_DISTINCT_PAGES = 30  # the longest of a writing, that are weighed
 FEWEST_PAGE_SHAPES, MOST_PAGES = 25, 12  # of the pages that are compared with each other
 ANOTHER_HAND = -3.0  # the log10 ratio between two pages at which they count as two people's
+SAME_HAND = 1.0  # and that at which a line counts as the other writing's
 
 
 def on_mixed_page(shapes: Shapes, copied: Array) -> Array:
@@ -31,6 +33,20 @@ def pages_differ(shapes: Shapes, medium: Medium, vocabulary: Vocabulary) -> bool
     first = shapes.subset(longest)
     llrs = (pair_llr(first, shapes.subset(page), medium, vocabulary) for page in others)
     return any(llr <= ANOTHER_HAND for llr in llrs)
+
+
+def agrees_in_part(one: Shapes, other: Shapes, medium: Medium, vocabulary: Vocabulary) -> bool:
+    """Whether a line of either writing clearly speaks for the other's writer.
+
+    Only writing with too few lines for its hands to be told apart is tried.
+    """
+    for own, theirs in ((one, other), (other, one)):
+        lines, sizes = np.unique(own.lines, return_counts=True)
+        if 1 < len(lines := lines[sizes >= FEWEST_SHAPES]) < 2 * FEWEST_LINES:
+            parts = (own.subset(np.flatnonzero(own.lines == line)) for line in lines)
+            if any(pair_llr(part, theirs, medium, vocabulary) >= SAME_HAND for part in parts):
+                return True
+    return False
 
 
 def distinct_writing(shapes: Shapes, kept: Array, vocabulary: Vocabulary) -> Shapes:

@@ -57,7 +57,7 @@ def search(
     hits = overall = ranker.rank(question.features, max(k, 2), settings, among)
     if among is not None:
         overall = ranker.rank(question.features, 2, settings)
-    enrolled = collection.enrolled_as(question, hits[0].writer)
+    enrolled = collection.enrolled_as(question, hits[0])
     verdict = judge.verdict(question, overall[:2], settings, len(enrolled) > 0)
     return Result(
         question=question,

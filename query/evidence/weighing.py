@@ -5,10 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from inkdex.query.evidence.bundled import bundled_ratios, pair_llr
-from inkdex.query.evidence.comparable import incomparable, letters_in
-from inkdex.query.evidence.mixtures import distinct_writing, on_mixed_page, pages_differ
+from inkdex.query.evidence.comparable import in_two_scripts, incomparable, letters_in
+from inkdex.query.evidence.mixtures import (
+    agrees_in_part,
+    distinct_writing,
+    on_mixed_page,
+    pages_differ,
+)
 from inkdex.query.evidence.validation import Validation
-from inkdex.query.rank.copies import find_copies
 from inkdex.query.rank.results import Hit
 from inkdex.store.calibration import Trials
 from inkdex.store.errors import Remedy
@@ -60,8 +64,43 @@ class Weight:
         return replace(self, log10_lr=float(sign * lowered) or 0.0)
 
 
+@dataclass(frozen=True, eq=False)
+class Weighable:
+    """A hit's two writings, which can be compared, less any ink that both hold."""
+
+    hit: Hit
+    medium: Medium
+    questioned: Shapes
+    known: Shapes
+
+    @property
+    def validation(self) -> Validation:
+        return bundled_ratios(self.medium).validation(min(len(self.questioned), len(self.known)))
+
+    def weight(self) -> Weight:
+        """By the bundled calibration."""
+        why, validation = self.hit.justification, self.validation
+        llr = pair_llr(self.questioned, self.known, self.medium, why.vocabulary)
+        if llr < 0 and agrees_in_part(self.questioned, self.known, self.medium, why.vocabulary):
+            raise NoRatioError(
+                "one line is like the other writing and the rest is not, as with two hands; "
+                f"if one hand is in question, {Remedy.CHOOSE_REGION}"
+            )
+        return Weight(
+            log10_lr=float(np.clip(llr, *validation.bounds)),
+            stranger_rate=validation.stranger_rate(llr),
+            validation=validation,
+            copied=tuple(np.flatnonzero(why.copies.one).tolist()),
+            known_pages_differ=why.known.derived(pages_differ, self.medium, why.vocabulary),
+        )
+
+
 def weigh(hit: Hit, medium: Medium) -> Weight:
-    """Weigh a hit's two writings by the bundled calibration, less any ink that both hold."""
+    return weighable(hit, medium).weight()
+
+
+def weighable(hit: Hit, medium: Medium) -> Weighable:
+    """Raises `NoRatioError` if there can be no ratio."""
     why, ratios = hit.justification, bundled_ratios(medium)
     if hit.across_kinds:
         raise NoRatioError("comparing a pen file with a scan is not calibrated")
@@ -69,7 +108,7 @@ def weigh(hit: Hit, medium: Medium) -> Weight:
         raise NoRatioError("the calibration does not cover striking out shapes")
     if why.query.relabelled:
         raise NoRatioError("the calibration does not cover relabelling letters")
-    copies = find_copies(why.query, why.known, why.vocabulary)
+    copies = why.copies
     if copies.whole:
         raise NoRatioError("this is the same ink twice, not two writings; give other writing")
     if on_mixed_page(why.query, copies.one).any():
@@ -88,20 +127,17 @@ def weigh(hit: Hit, medium: Medium) -> Weight:
             )
     if reason := incomparable(questioned, known):
         raise NoRatioError(reason)
+    if in_two_scripts(questioned, known, why.vocabulary):
+        raise NoRatioError(
+            "the writings differ as much as two scripts do, which cannot be compared; "
+            "if they are in two, ask for known writing in the questioned one"
+        )
     if sum(letters_in(own, medium) for own in (questioned, known)) < FEWEST_LETTERS_IN_ALL:
         raise NoRatioError(
             "both writings are short, so that words they share would pass for a shared hand; "
             "give more known writing"
         )
-    llr = pair_llr(questioned, known, medium, why.vocabulary)
-    validation = ratios.validation(min(len(questioned), len(known)))
-    return Weight(
-        log10_lr=float(np.clip(llr, *validation.bounds)),
-        stranger_rate=validation.stranger_rate(llr),
-        validation=validation,
-        copied=tuple(np.flatnonzero(copies.one).tolist()),
-        known_pages_differ=why.known.derived(pages_differ, medium, why.vocabulary),
-    )
+    return Weighable(hit, medium, questioned, known)
 
 
 def require_like_pages(shapes: Shapes, medium: Medium, vocabulary: Vocabulary, side: str) -> None:

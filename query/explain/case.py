@@ -11,7 +11,6 @@ from inkdex.query.explain.contrast import Contrast, contrast
 from inkdex.query.explain.provenance import Provenance, provenance, provenance_of_files
 from inkdex.query.explain.samples import Sample, Writing, questioned_writing
 from inkdex.query.rank.collection import Collection
-from inkdex.query.rank.copies import find_copies
 from inkdex.query.rank.question import Question
 from inkdex.query.rank.results import Hit, Settings
 from inkdex.store.model import Model
@@ -81,7 +80,7 @@ def gather_files_case(question: Question, other: Question, model: Model) -> Case
 
 def _case(question: Question, comparison: Comparison, chart: Chart, record: Provenance) -> Case:
     why, known = chart.hit.justification, chart.known[chart.hit.writer]
-    here, there = map(np.flatnonzero, find_copies(why.query, why.known, why.vocabulary))
+    here, there = map(np.flatnonzero, why.copies)
     copied = chart.questioned.samples(here) + known.samples(known.numbers_of(why.known, there))
     marked = questioned_writing(question, VocabularyId.native_to(question.features.medium))
     chart = replace(chart, copied=tuple(here.tolist()))

@@ -59,8 +59,8 @@ def _prototypes(vocabulary: Vocabulary, bm25: Bm25) -> tuple[PrototypeRarity, ..
         for name, letter, wf, iwf, outline in zip(*columns, vocabulary.prototypes, strict=False)
     ]
     # Many are equally rare. Of those, letters go before punctuation, and habits before chance.
-    uses = np.diff(np.cumsum(np.append(0, bm25.postings.counts))[bm25.postings.starts])
-    by_use = (prototypes[number] for number in np.argsort(-uses[: len(prototypes)], kind="stable"))
+    uses = np.array([bm25.postings.counts_of(number).sum() for number in range(len(prototypes))])
+    by_use = (prototypes[number] for number in np.argsort(-uses, kind="stable"))
     return tuple(
         sorted(by_use, key=lambda p: (p.iwf is None, p.writers_using, not p.letter.isalpha()))
     )

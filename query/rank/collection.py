@@ -12,6 +12,7 @@ from inkdex.query.rank.copies import find_copies
 from inkdex.query.rank.pages import reference_writers
 from inkdex.query.rank.question import Question, Questioned, ask
 from inkdex.query.rank.ranker import Ranker
+from inkdex.query.rank.results import Hit
 from inkdex.store import Catalog, Snapshot
 from inkdex.store.errors import Remedy, StoreError, UsageError
 from inkdex.store.features import Memo, read_shapes
@@ -77,10 +78,13 @@ class Collection(Memo):
             raise UsageError(f"no page matches {where!r}; check the query")
         return pages
 
-    def stored_as(self, question: Question, likeliest: str | None = None) -> list[int]:
+    def stored_as(self, question: Question, likeliest: Hit | None = None) -> list[int]:
         """Stored pages that the question consists of: the same file, or the same ink saved anew."""
         snapshot, medium, found = self.snapshot, question.features.medium, set()
-        pages = snapshot.pages_of(likeliest).tolist() if likeliest else []
+        pages = snapshot.pages_of(likeliest.writer).tolist() if likeliest else []
+        if likeliest and not (why := likeliest.justification).copies.other.any():
+            compared = {place.position for place in why.known.places}
+            pages = [at for at in pages if at not in compared]
         name = VocabularyId.native_to(medium)
         own = {
             at: read_shapes(snapshot, at, name)
@@ -96,7 +100,7 @@ class Collection(Memo):
                     found.add(at)
         return sorted(found)
 
-    def enrolled_as(self, question: Question, likeliest: str | None = None) -> list[int]:
+    def enrolled_as(self, question: Question, likeliest: Hit) -> list[int]:
         """The same, without unlabelled pages."""
         stored = self.stored_as(question, likeliest)
         return [at for at in stored if self.snapshot.writer_of[at] >= 0]

@@ -42,9 +42,9 @@ def find_copies(one: Shapes, other: Shapes, vocabulary: Vocabulary) -> Copies:
         return Copies(*reversed(find_copies(other, one, vocabulary)))
     copies = Copies(np.zeros(len(one), bool), np.zeros(len(other), bool))
     (channel,) = (name for name, table in one.tables.items() if "places" in table.columns)
-    own, theirs = one.tables[channel], other.tables[channel]
-    own = own.take(spread(len(own), MOST_PIECES))
-    rows = _close_matches(own, theirs, Codebook(**vocabulary.channels[channel].arrays))
+    own, asked = one.derived(_pieces, channel, MOST_PIECES)
+    theirs, known = other.derived(_pieces, channel, len(other.tables[channel]))
+    rows = _close_matches(asked, known, Codebook(**vocabulary.channels[channel].arrays))
     for _ in range(MOST_COPIES):
         if rows.shape[1] < FEWEST_PIECES:
             break
@@ -66,10 +66,17 @@ def order_key(shapes: Shapes) -> tuple[int, bytes]:
     return len(shapes), shapes.hits.tobytes()
 
 
-def _close_matches(own: Table, theirs: Table, codebook: Codebook) -> Array:
+def _pieces(shapes: Shapes, channel: str, most: int) -> tuple[Table, Pieces]:
+    """Up to so many rows of a table, and the same as pieces whose owners are their row numbers."""
+    table = shapes.tables[channel]
+    rows = spread(len(table), most)
+    table = table.take(rows[table["cells"][rows].argsort(kind="stable")])
+    return table, Pieces(table["codes"], table["cells"], np.arange(len(table), dtype=np.int32))
+
+
+def _close_matches(asked: Pieces, known: Pieces, codebook: Codebook) -> Array:
     """Two rows of row numbers. Each of their pieces is matched once, to the nearest of ours."""
-    asked, known = (Pieces(t["codes"], t["cells"], np.arange(len(t))) for t in (own, theirs))
-    (distances,), (matches,) = nearest_own(asked, [known.sorted()], codebook)
+    (distances,), (matches,) = nearest_own(asked, [known], codebook)
     close = np.flatnonzero(distances < NEAREST * codebook.typical_distance)
     close = close[distances[close].argsort(kind="stable")]
     matched, firsts = np.unique(matches[close], return_index=True)

@@ -10,10 +10,16 @@ from functools import cached_property
 
 import numpy as np
 
-from inkdex.indexer.channels import channels_of
 from inkdex.indexer.channels.base import Evidence
-from inkdex.indexer.channels.pieces import NearestPieces
-from inkdex.indexer.kernels.pieces import CELLS, RESIDUAL_AXES, Codebook, Pieces, residuals
+from inkdex.indexer.extract import summarised_pieces
+from inkdex.indexer.kernels.pieces import (
+    CELLS,
+    RESIDUAL_AXES,
+    Pieces,
+    residuals,
+    summed_by_cell,
+    unit_residuals,
+)
 from inkdex.query.rank.whitening import Whitening
 from inkdex.store.features import Shapes
 from inkdex.store.model import Vocabulary
@@ -45,21 +51,18 @@ class HabitShares:
     @cached_property
     def _pieces(self) -> tuple[Array, Array, Array]:
         """Each piece's shape, its cell among all channels', and its part of that cell's entries."""
-        owners, parts = [], []
-        cells: list[Array] = []
-        for channel, learnt in channels_of(self.name, self.vocabulary):
-            if isinstance(channel, NearestPieces) and channel.summarised:
-                pieces = channel.of(self.question)
-                cells.append(pieces.cells.astype(int) + CELLS * len(cells))
-                owners.append(pieces.owners)
-                parts.append(_parts_of_residuals(pieces, Codebook(**learnt.arrays)))
-        return np.concatenate(owners), np.concatenate(cells), np.concatenate(parts)
+        kinds = summarised_pieces(self.question, self.name, self.vocabulary)
+        return (
+            np.concatenate([pieces.owners for pieces in kinds]),
+            np.concatenate(
+                [pieces.cells.astype(int) + CELLS * n for n, pieces in enumerate(kinds)]
+            ),
+            np.concatenate([_parts_of_residuals(pieces) for pieces in kinds]),
+        )
 
 
-def _parts_of_residuals(pieces: Pieces, codebook: Codebook) -> Array:
-    steps = pieces.codes.astype(np.float32) - codebook.words[pieces.cells]
-    units = steps[:, :RESIDUAL_AXES] / np.sqrt(1 + np.square(steps).sum(1, keepdims=True))
-    sums, entries = np.zeros((CELLS, RESIDUAL_AXES)), residuals(pieces, codebook).reshape(CELLS, -1)
-    np.add.at(sums, pieces.cells, units)
+def _parts_of_residuals(pieces: Pieces) -> Array:
+    units, entries = unit_residuals(pieces), residuals(pieces).reshape(CELLS, -1)
+    sums = summed_by_cell(pieces, units)
     factors = np.divide(entries, sums, out=np.zeros_like(sums), where=entries != 0)
     return np.asarray(units * factors[pieces.cells])

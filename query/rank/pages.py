@@ -11,12 +11,11 @@ from inkdex.indexer.extract import columns_of
 from inkdex.store import Snapshot
 from inkdex.store.features import Features, StoredPages
 from inkdex.store.model import Model
-from inkdex.store.postings import invert
+from inkdex.store.postings import AllPostings, invert
 from inkdex.store.records import (
     REFERENCE,
     Array,
     Page,
-    Postings,
     ReadOptions,
     VocabularyId,
     allographs_column,
@@ -38,7 +37,7 @@ class KnownPages(StoredPages, Protocol):
     def pages_of(self, writer: int, /) -> Array: ...
     def lengths(self, name: str, /) -> Array: ...
     def parts(self, name: str, /) -> list[Array]: ...
-    def postings(self, vocabulary: VocabularyId, prototypes: int, /) -> Postings: ...
+    def postings(self, vocabulary: VocabularyId, prototypes: int, /) -> AllPostings: ...
 
 
 def reference_writers(known: KnownPages) -> Array:
@@ -78,7 +77,7 @@ class PagesInMemory:
         own = [columns[name] for columns in self._columns if name in columns]
         return [np.concatenate(own)] if own else []
 
-    def postings(self, vocabulary: VocabularyId, prototypes: int) -> Postings:
+    def postings(self, vocabulary: VocabularyId, prototypes: int) -> AllPostings:
         return _inverted(self, vocabulary, prototypes)
 
 
@@ -98,13 +97,14 @@ class EachPage:
     def pages_of(self, writer: int) -> Array:
         return self.positions[writer : writer + 1]
 
-    def postings(self, vocabulary: VocabularyId, prototypes: int) -> Postings:
+    def postings(self, vocabulary: VocabularyId, prototypes: int) -> AllPostings:
         return _inverted(self, vocabulary, prototypes)
 
 
-def _inverted(known: KnownPages, vocabulary: VocabularyId, prototypes: int) -> Postings:
+def _inverted(known: KnownPages, vocabulary: VocabularyId, prototypes: int) -> AllPostings:
     allographs = np.concatenate(
         [np.empty(0, np.uint16), *known.parts(allographs_column(vocabulary))]
     )
     lengths = known.lengths(allographs_column(vocabulary))
-    return invert(allographs, lengths, known.writer_of, len(known.writers), prototypes)
+    postings = invert(allographs, lengths, known.writer_of, len(known.writers), prototypes)
+    return AllPostings.of(postings)

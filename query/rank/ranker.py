@@ -23,7 +23,7 @@ from inkdex.store.records import MEDIA, Array, Medium, VocabularyId
 
 DEFAULTS = Settings()
 # Raise this whenever the same features and model would give other scores. It outdates calibrations.
-SCORING = 3
+SCORING = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +35,6 @@ class Scored:
 
     def __getitem__(self, rows: Array) -> "Scored":
         return Scored(self.writers[rows], {n: e.of_writers(rows) for n, e in self.channels.items()})
-
-    def only(self, writers: Array) -> "Scored":
-        return self[np.isin(self.writers, writers)]
 
     @property
     def totals(self) -> dict[str, Array]:
@@ -76,9 +73,7 @@ class Ranker:
             if among is not None:
                 allowed = allowed[np.isin(allowed, among)]
             if len(allowed):
-                scored, cohort = self._score(gallery, query, allowed, k, settings)
-                best = scored[np.argsort(-scored.scores, kind="stable")[:k]]
-                hits += self._hits(gallery, query, best, cohort, settings)
+                hits += self._best(gallery, query, allowed, k, settings)
         hits.sort(key=lambda hit: (-hit.score, hit.writer))
         return [replace(hit, rank=rank) for rank, hit in enumerate(hits[:k], 1)]
 
@@ -97,7 +92,10 @@ class Ranker:
         serving = channels_of(gallery.vocabulary_id, gallery.vocabulary)
         found = {channel.name: channel.compare(lineup, own.arrays) for channel, own in serving}
         channels = {name: evidence for name, evidence in found.items() if evidence is not None}
-        return Scored(everyone, channels)[np.searchsorted(everyone, writers)]
+        scored = Scored(everyone, channels)
+        return (
+            scored if np.array_equal(everyone, writers) else scored[everyone.searchsorted(writers)]
+        )
 
     def weighted(self, gallery: Gallery, question: Shapes, scored: Scored) -> Scored:
         weights = {name: own.weight for name, own in gallery.vocabulary.channels.items()}
@@ -125,22 +123,22 @@ class Ranker:
         return shortlist
 
     def _score(
-        self, gallery: Gallery, query: Features, allowed: Array, k: int, settings: Settings
-    ) -> tuple[Scored, Scored]:
-        """The writers who may be listed, and the cohort if the method has one."""
-        question, nobody = query.shapes[gallery.vocabulary_id], Scored(allowed[:0], {})
+        self, gallery: Gallery, question: Shapes, allowed: Array, k: int, settings: Settings
+    ) -> tuple[Scored, Array, Array]:
+        """Some writers' evidence; those who may be listed; and the cohort if the method has one."""
+        nobody = allowed[:0]
         if settings.method == "texture":
-            return Scored(allowed, texture_evidence(gallery, question, allowed, settings)), nobody
+            channels = texture_evidence(gallery, question, allowed, settings)
+            return Scored(allowed, channels), allowed, nobody
         if settings.method == "allograph":
             bm25 = self.bm25(gallery.vocabulary_id, settings)
             best = allowed[top(bm25.scores(question.hits[question.counted].ravel())[allowed], k)]
-            lineup = self._lineup(gallery, question, best, nobody.writers, settings)
+            lineup = self._lineup(gallery, question, best, nobody, settings)
             evidence = _counted(with_examples(lineup, lineup.allograph_weights), question)
-            return Scored(best, {SharedPrototypes.name: evidence}), nobody
+            return Scored(best, {SharedPrototypes.name: evidence}), best, nobody
         shortlist = self.shortlist(gallery, question, allowed, max(k, settings.shortlist), settings)
         scored = self.evidence(gallery, question, np.union1d(shortlist, gallery.cohort), settings)
-        scored = self.weighted(gallery, question, scored)
-        return scored.only(shortlist), scored.only(gallery.cohort)
+        return self.weighted(gallery, question, scored), shortlist, gallery.cohort
 
     def _lineup(
         self, gallery: Gallery, question: Shapes, writers: Array, cohort: Array, settings: Settings
@@ -154,11 +152,16 @@ class Ranker:
             whitened_cosines=gallery.whitened_cosines(question, writers),
         )
 
-    def _hits(
-        self, gallery: Gallery, query: Features, scored: Scored, cohort: Scored, settings: Settings
+    def _best(
+        self, gallery: Gallery, query: Features, allowed: Array, k: int, settings: Settings
     ) -> Iterator[Hit]:
-        totals, peers = scored.totals, cohort.scores
         question = query.shapes[gallery.vocabulary_id]
+        scored, listed, cohort = self._score(gallery, question, allowed, k, settings)
+        scores, rows = scored.scores, scored.writers.searchsorted(listed)
+        peers = scores[scored.writers.searchsorted(cohort)]
+        scored = scored[rows[np.argsort(-scores[rows], kind="stable")[:k]]]
+        totals, bm25 = scored.totals, self.bm25(gallery.vocabulary_id, settings)
+        terms = bm25.terms(question.hits[question.counted], scored.writers)
         by_shape: list[Callable[[Evidence], Evidence] | None] = [None] * len(scored.writers)
         if Habits.name in scored.channels and len(question.struck) == 0:
             shares = _habit_shares(gallery, question)
@@ -175,10 +178,9 @@ class Ranker:
                     query=question,
                     known=gallery.writing(writer),
                     vocabulary=gallery.vocabulary,
-                    bm25=self.bm25(gallery.vocabulary_id, settings),
-                    writer=writer,
+                    bm25=terms[row],
                     evidence={name: each.of_writers(row) for name, each in scored.channels.items()},
-                    peers=peers[cohort.writers != writer],
+                    peers=peers[cohort != writer],
                     habits_by_shape=by_shape[row],
                 ),
             )

@@ -12,7 +12,8 @@ from inkdex.indexer.channels.base import Evidence
 from inkdex.indexer.channels.habits import Habits
 from inkdex.indexer.channels.letters import LetterForms
 from inkdex.indexer.kernels.svm import Fusion, require_fusion
-from inkdex.query.rank.bm25 import Bm25
+from inkdex.query.rank.bm25 import Terms
+from inkdex.query.rank.copies import Copies, find_copies
 from inkdex.store.displayed import Displayed
 from inkdex.store.errors import UsageError
 from inkdex.store.features import Shapes
@@ -96,12 +97,16 @@ class Justification:
     query: Shapes
     known: Shapes  # the writer's, as they were compared
     vocabulary: Vocabulary
-    bm25: Bm25
-    writer: int  # their position in `bm25`
+    bm25: Terms
     evidence: Mapping[str, Evidence]  # weighted, by channel
     peers: Array  # the default method's scores for the cohort's other writers
     # Crediting the habits to shapes takes time, which a plain search need not spend.
     habits_by_shape: Callable[[Evidence], Evidence] | None = None
+
+    @cached_property
+    def copies(self) -> Copies:
+        """The ink that both writings hold, such as a stamp's."""
+        return find_copies(self.query, self.known, self.vocabulary)
 
     @cached_property
     def credited(self) -> Mapping[str, Evidence]:
@@ -200,23 +205,23 @@ class Hit(Displayed):
     @property
     def bm25(self) -> float:
         """The score of Niels et al."""
-        _, in_query, _, aw = self._terms
-        return float(in_query @ aw)
+        terms = self.justification.bm25
+        return float(terms.in_query @ terms.aw)
 
     @cached_property
     def prototypes(self) -> tuple[PrototypeShare, ...]:
         """Every prototype that the query matched, the greatest contribution first."""
         why = self.justification
-        used, in_query, af, aw = self._terms
+        used, in_query, af, aw, wf, iwf, n = why.bm25
         evidence = np.bincount(why.query.allographs, why.by_shape, len(why.vocabulary.ids))[used]
         columns = (
             why.vocabulary.ids[used],
             why.vocabulary.letters[used],
             in_query,
             af,
-            why.bm25.wf[used],
-            np.full(len(used), why.bm25.n),
-            why.bm25.iwf[used],
+            wf,
+            np.full(len(used), n),
+            iwf,
             in_query * aw,
             evidence,
         )
@@ -238,14 +243,6 @@ class Hit(Displayed):
             )
             for number in numbers[np.argsort(-why.by_shape[numbers], kind="stable")].tolist()
         )
-
-    @cached_property
-    def _terms(self) -> tuple[Array, Array, Array, Array]:
-        """The query's prototypes, with af(q), af(w) and aw(w) of each."""
-        why = self.justification
-        used, in_query = np.unique(why.query.hits[why.query.counted], return_counts=True)
-        af, aw = why.bm25.terms(used, np.array([why.writer]))
-        return used, in_query, af[0], aw[0]
 
 
 def _log_sizes(shapes: Shapes) -> Array:

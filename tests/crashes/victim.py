@@ -11,7 +11,7 @@ from inkdex.cli import app
 from inkdex.indexer import enrol
 from inkdex.store import Transaction
 
-enrol.BATCH_BYTES = 100_000  # two or three pages, so that much of the time goes on commits
+enrol.BATCH_BYTES = 70_000  # two or three pages, so that much of the time goes on commits
 answers = os.fdopen(os.dup(1), "w", buffering=1)
 os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
 publish = Transaction._publish

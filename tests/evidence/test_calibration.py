@@ -202,10 +202,13 @@ def test_a_calibration_does_not_outlive_the_scoring_that_it_was_made_with(index,
     assert index.latest().derived(Judge).calibrations == {}
 
 
-def test_unlabelled_pages_of_another_medium_get_no_calibration(index, tmp_path):
-    index.add_sources([save(scan_document(1, 0, 40), tmp_path / "page.png")], unlabelled=True)
-    assert {row.kind for row in index.calibrate().rows} == {"pen"}
-    assert index.info().calibration == {"pen": "current"}
+def test_unlabelled_pages_of_another_medium_get_no_calibration(tmp_path):
+    index = inkdex.Index.open(tmp_path / "index", create=True)
+    for n in range(5):
+        index.add([scan_document(n, seed, 60) for seed in (0, 1)], f"person{n}")
+    index.add_sources([save(pen_document(1, 0, 40), tmp_path / "page.inkml")], unlabelled=True)
+    assert {row.kind for row in index.calibrate().rows} == {"scan"}
+    assert index.info().calibration == {"scan": "current"}
 
 
 def test_an_index_of_unlabelled_pages_compares_and_says_why_it_cannot_calibrate(tmp_path):

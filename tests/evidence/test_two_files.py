@@ -1,6 +1,7 @@
 """Two writings and nothing else, under the bundled calibration."""
 
 import json
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -10,8 +11,12 @@ from scipy.stats import binomtest
 import inkdex
 from inkdex import Character, PenDocument
 from inkdex.fixtures.synthetic import pen_document, scan_document
+from inkdex.indexer.extract import describe
+from inkdex.indexer.ink.lines import Line
+from inkdex.indexer.letters import find_letters
+from inkdex.indexer.letters.contours import cut_contours
 from inkdex.present.strength import rate_text, ratio_text
-from inkdex.query.evidence.comparable import incomparable
+from inkdex.query.evidence.comparable import in_two_scripts, incomparable
 from inkdex.query.evidence.ratios import in_words
 
 
@@ -76,6 +81,30 @@ def test_a_script_that_is_not_read_is_not_compared_with_latin():
     unread = latin.query.subset(np.arange(len(latin.query)))
     unread.labels[:] = 0
     assert "other than Latin" in incomparable(unread, latin.known)
+
+
+def test_two_scripts_that_are_not_read_are_told_from_two_hands():
+    """Writing on its side stands for another script."""
+
+    def unread(writer, turns=0):
+        mask = (np.rot90(scan_document(writer, 0, 150).pixels, turns) < 128).astype(np.uint8)
+        lines = [
+            Line(np.array([[0.0, y], [mask.shape[1], y]]), 25) for y in range(20, len(mask), 60)
+        ]
+        letters = find_letters(mask, lines)
+        cut = cut_contours(mask, np.eye(3), letters)
+        return describe(replace(cut, labels=[""] * len(cut.labels), texture=mask), "scan", scans)
+
+    scans = inkdex.bundled_model().vocabularies["scan"]
+    assert in_two_scripts(unread(1), unread(2, turns=1), scans)
+    assert not in_two_scripts(unread(1), unread(2), scans)
+
+
+def test_a_line_each_by_two_hands_does_not_clear_either_writer():
+    lines = [scan_document(writer, 1, 26).pixels for writer in (1, 5, 7)]
+    known = scan_document(1, 0, 200)
+    assert "as with two hands" in inkdex.compare(stacked(*lines), known).reason
+    assert inkdex.compare(stacked(*lines[1:]), known).log10_lr < 0
 
 
 def test_a_page_that_is_rescaled_and_turned_is_a_copy():

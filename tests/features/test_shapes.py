@@ -6,12 +6,19 @@ import inkdex
 from inkdex import Character, PenDocument
 from inkdex.fixtures.synthetic import pen_document
 from inkdex.indexer.channels import CHANNELS
-from inkdex.indexer.extract import extract
+from inkdex.indexer.extract import extract, prepare
 from inkdex.indexer.ink.draw import lay_out
 from inkdex.indexer.ink.lines import Line
 from inkdex.indexer.ink.pen import STROKE_HEIGHT, cut_trace, typical_stroke_height
 from inkdex.indexer.kernels.curves import Curves, spline
-from inkdex.indexer.kernels.pieces import NO_MATCH, Codebook, nearest_own
+from inkdex.indexer.kernels.pieces import (
+    NEIGHBOURS,
+    NO_MATCH,
+    Codebook,
+    Pieces,
+    encode,
+    nearest_own,
+)
 from inkdex.indexer.letters import find_letters
 from inkdex.indexer.letters.contours import cut_contours
 from inkdex.store.features import Shapes
@@ -43,22 +50,33 @@ def test_the_spline_rounds_a_coarsely_sampled_circle():
     assert np.abs(np.hypot(*inner.T) - 50).max() < 0.3  # the chords would be 2.4 off
 
 
-def test_nearest_own_equals_a_search_of_the_two_nearest_cells():
+def test_nearest_own_equals_a_search_of_a_pieces_cell_and_its_nearest_neighbour():
     codebook = Codebook(**inkdex.bundled_model().vocabularies["pen"].channels["long_pieces"].arrays)
     query, own = (LONG_PIECES.of(pen_shapes(pen_document(n, 0, 15))) for n in (1, 2))
+    words = codebook.words.astype(int)
+    asked, known = (pieces.offsets + words[pieces.cells] for pieces in (query, own))
 
-    def distances(to):
-        return np.square(query.codes[:, None].astype(int) - to).sum(2)
+    def distances(points, to):
+        return np.square(points[:, None] - to).sum(2)
 
-    cells = np.argsort(distances(codebook.words), kind="stable")[:, :2]
-    assert cells[:, 0].tolist() == query.cells.tolist()
-    searched = (cells[:, :, None] == own.cells).any(1)
-    expected = np.where(searched, distances(own.codes), NO_MATCH).min(1)
+    near = np.argsort(distances(words, words), kind="stable")[query.cells, 1 : NEIGHBOURS + 1]
+    second = near[range(len(near)), np.take_along_axis(distances(asked, words), near, 1).argmin(1)]
+    searched = (own.cells == query.cells[:, None]) | (own.cells == second[:, None])
+    expected = np.where(searched, distances(asked, known), NO_MATCH).min(1)
     (found,), (shapes,) = nearest_own(query, [own], codebook)
     assert found.tolist() == expected.tolist()
-    on_that_shape = np.where(own.owners == shapes[:, None], distances(own.codes), NO_MATCH)
+    on_that_shape = np.where(own.owners == shapes[:, None], distances(asked, known), NO_MATCH)
     assert (on_that_shape.min(1) <= expected).all()
     assert 0 < np.mean(expected == NO_MATCH) < 0.8
+
+
+def test_nine_bytes_keep_a_piece_far_nearer_than_a_strangers_comes():
+    codebook = Codebook(**inkdex.bundled_model().vocabularies["pen"].channels["long_pieces"].arrays)
+    vectors = LONG_PIECES.describe(prepare(pen_document(1, 0, 30)).cuts["pen"]).vectors
+    points, (codes, cells) = (vectors - codebook.mean) @ codebook.axes, encode(vectors, codebook)
+    assert np.mean(cells == np.square(points[:, None] - codebook.words).sum(2).argmin(1)) > 0.9
+    kept = Pieces(codes, cells, cells).offsets + codebook.words[cells]
+    assert np.median(np.square(kept - points).sum(1)) < 0.03 * codebook.typical_distance
 
 
 @pytest.mark.parametrize("change", [lambda s: s * 0.1, lambda s: s * 10 + [5000, -300]])

@@ -3,7 +3,7 @@ import pytest
 
 import inkdex
 from inkdex.query.rank.bm25 import Bm25
-from inkdex.store.postings import invert
+from inkdex.store.postings import AllPostings, Part, invert
 
 #        p0 p1 p2 p3   letters   θ     k1·θ
 # ann     2  2  0  0      4     1.0    1.2
@@ -18,7 +18,7 @@ QUERY = np.array([0, 1, 2, 2, 3], np.uint16)
 def worked_example(k1, b):
     hits = np.concatenate(list(HITS.values())).astype(np.uint16)
     writers = np.repeat(np.arange(3), [len(own) for own in HITS.values()])
-    return Bm25.of(invert(hits, np.bincount(writers), np.arange(3), 3), k1, b)
+    return Bm25.of(AllPostings.of(invert(hits, np.bincount(writers), np.arange(3), 3)), k1, b)
 
 
 def test_three_writers_worked_on_paper():
@@ -28,9 +28,27 @@ def test_three_writers_worked_on_paper():
     # bo:  2 · 1/1.6 · 0.58496                       = 0.73120
     # cy:  2 · 1/2.8 · 0.58496 + 1 · 2/3.8 · 1.58496 = 0.41783 + 0.83419 = 1.25202
     assert bm25.scores(QUERY) == pytest.approx([0.99060, 0.73120, 1.25202], abs=1e-5)
-    af, aw = bm25.terms(np.array([2, 3]), np.array([0, 2]))
-    assert af.tolist() == [[0, 0], [1, 2]]
-    assert aw[1] == pytest.approx([0.41783 / 2, 0.83419], abs=1e-5)
+    cy, ann = bm25.terms(np.array([2, 3]), np.array([2, 0]))
+    assert (ann.af.tolist(), cy.af.tolist()) == ([0, 0], [1, 2])
+    assert cy.aw == pytest.approx([0.41783 / 2, 0.83419], abs=1e-5)
+
+
+def test_postings_in_parts_weigh_as_they_do_whole():
+    """Most writers have pages in several parts, and some in one or none."""
+    rng = np.random.default_rng(0)
+    hits, owners = rng.geometric(0.1, (60, 9)).astype(np.uint16), rng.integers(30, size=60)
+    parts = []
+    for pages in np.split(np.arange(60), [5, 25, 50]):
+        writers, local = np.unique(owners[pages], return_inverse=True)
+        postings = invert(hits[pages].ravel(), np.full(len(pages), 9), local, len(writers))
+        parts.append(Part(postings, writers))
+    ours = Bm25.of(AllPostings.joined(parts, 30, 99), 1.2, 1)
+    whole = Bm25.of(AllPostings.of(invert(hits.ravel(), np.full(60, 9), owners, 30, 99)), 1.2, 1)
+    query, writers = np.arange(99), rng.permutation(30)
+    assert ours.wf.tolist() == whole.wf.tolist()
+    assert ours.scores(query).tolist() == whole.scores(query).tolist()
+    for writer, terms in zip(writers, ours.terms(query, writers), strict=True):
+        assert terms.af.tolist() == np.bincount(hits[owners == writer].ravel(), None, 99).tolist()
 
 
 def test_b_of_zero_ignores_length():
@@ -52,7 +70,9 @@ def test_stored_postings_score_as_the_pages_hits_do_also_after_removals(own_case
             snapshot.lengths(f"{kind}.hits"),
         )
         afresh = invert(hits, lengths, snapshot.writer_of, len(snapshot.writers), prototypes)
-        scores = Bm25.of(afresh, 1.2, 1).scores(result.question.features.native.hits.ravel())
+        scores = Bm25.of(AllPostings.of(afresh), 1.2, 1).scores(
+            result.question.features.native.hits.ravel()
+        )
         expected = dict(zip(snapshot.writers, scores, strict=True))
         assert {hit.writer: hit.score for hit in result.hits} == pytest.approx(expected)
         assert max(scores) > 0

@@ -1,5 +1,7 @@
 """Each part of the ranking must do its own share of the work."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -15,13 +17,14 @@ from inkdex.query.rank.pages import PagesInMemory
 from inkdex.query.rank.ranker import SCORING, Ranker
 from inkdex.query.rank.results import Settings
 from inkdex.query.rank.sum_rule import sum_rule
+from inkdex.store.features import Features
 
 MODEL = inkdex.bundled_model()
 WRITERS = 12
 PINNED = {
-    (3, "pen"): [130, 1185.7, 21.253, 17.569],
-    (3, "scan"): [131, 745.01, 9.0743, 14.871, 17.743, 23.968],
-    (3, "scores"): [113.10, 101.35],
+    (4, "pen"): [130.0, 1255.5, 121.59, 130.37],
+    (4, "scan"): [131.0, 730.07, 9.06, 120.33, 121.84, 129.81],
+    (4, "scores"): [113.02, 102.77],
 }
 
 
@@ -44,7 +47,7 @@ def rankings(media):
     return [[ranker.rank(query, WRITERS) for query in asked] for ranker, asked in media]
 
 
-@pytest.mark.parametrize("channel", sorted({channel.name for channel in CHANNELS}))
+@pytest.mark.parametrize("channel", sorted({channel.name for channel in CHANNELS} - {"characters"}))
 def test_each_channel_alone_favours_the_true_writer(rankings, channel):
     serving = [own for own in rankings if channel in own[0][0].channels]
     assert serving
@@ -55,6 +58,15 @@ def test_each_channel_alone_favours_the_true_writer(rankings, channel):
             true = shares.pop(f"w{n:02d}")
             beaten += [true > other for other in shares.values()]
         assert np.mean(beaten) > 0.7
+
+
+def test_characters_without_names_are_compared_with_all_of_a_writers(media):
+    ranker, asked = media[0]
+    assert "characters" not in ranker.rank(asked[0], 1)[0].channels
+    for n, query in enumerate(asked):
+        unnamed = replace(query.native, labels=0 * query.native.labels)
+        hits = ranker.rank(Features({"pen": unnamed}), WRITERS)
+        assert max(hits, key=lambda hit: hit.channels["characters"]).writer == f"w{n:02d}"
 
 
 @pytest.mark.parametrize("silenced", [(Bm25, "scores"), (Gallery, "residual_likeness")])
@@ -73,7 +85,7 @@ def test_features_and_scores_change_only_with_their_versions(media, rankings):
     found = {
         (EXTRACTOR, medium): [len(asked[0].native), np.mean(asked[0].native.allographs)]
         + [
-            np.abs(table["codes"].astype(float)).mean()
+            np.abs(table.columns.get("cells", table["codes"]), dtype=float).mean()
             for table in asked[0].native.tables.values()
             if "codes" in table.columns
         ]

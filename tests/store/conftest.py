@@ -40,7 +40,10 @@ def read_everything(snapshot):
             )
             for c in columns
         ],
-        "postings": [a.tolist() for kind in ("pen", "scan") for a in snapshot.postings(kind)],
+        "postings": [
+            [postings.counts_of(n).tolist() for n in range(len(postings.wf))]
+            for postings in map(snapshot.postings, ("pen", "scan"))
+        ],
     }
 
 

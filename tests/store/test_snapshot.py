@@ -13,7 +13,7 @@ def test_an_empty_index_answers_everything(folder):
     assert (len(snapshot), snapshot.generation, snapshot.extractor) == (0, 0, 3)
     assert (snapshot.model, snapshot.writers, snapshot.find("nonsense")) == (b"model", (), None)
     assert snapshot.ids.tolist() == snapshot.pages_of("ann").tolist() == []
-    assert snapshot.postings("pen", 2).starts.tolist() == [0, 0, 0]
+    assert snapshot.postings("pen", 2).wf.tolist() == [0, 0]
 
 
 def test_pages_come_back_as_they_went_in(folder, commit, entry):
@@ -69,9 +69,8 @@ def test_a_page_id_is_fixed_and_ignores_what_can_be_updated():
 def test_postings_sum_a_writers_pages_across_segments(commit, entry):
     commit(entry("bo", "a", [0, 2, 2]), entry(None, "b", [1, 1]), entry("cy", "c", [3], "scan"))
     postings = commit(entry("ann", "d", [2]), entry("bo", "e", [2, 0, 0])).postings("pen", 4)
-    assert postings.starts.tolist() == [0, 1, 1, 3, 3]
-    assert postings.writers.tolist() == [1, 0, 1]
-    assert postings.counts.tolist() == [3, 1, 3]
+    assert postings.wf.tolist() == [1, 0, 2, 0]
+    assert [postings.counts_of(n).tolist() for n in range(3)] == [[0, 3, 0], [0, 0, 0], [1, 3, 0]]
     assert postings.lengths.tolist() == [1, 6, 0]
 
 

@@ -12,7 +12,6 @@ from numpy.random import Generator
 
 from inkdex.indexer.ink.light import flatten, square
 from inkdex.indexer.ink.survey import KINDS
-from inkdex.indexer.kernels.components import components
 from inkdex.lab.networks.ink.strips import Hand, find_middle, straighten
 from inkdex.store.records import Array
 
@@ -107,9 +106,9 @@ def _outline(element: Element) -> Array:
 
 def _writing(darkness: Array, owners: Array, ink: float) -> tuple[Array, Array]:
     """The dark marks that lie mostly within the outlines of lines, and each pixel's line."""
-    marks, boxes = components((darkness > 0.3 * ink).view(np.uint8))
+    _, marks, boxes, _ = cv2.connectedComponentsWithStats((darkness > 0.3 * ink).view(np.uint8))
     where = np.nonzero(marks)
-    mark, owner = marks[where], owners[where]
+    mark, owner = marks[where].astype(int), owners[where]
     votes = np.zeros((len(boxes), 256), np.int32)
     np.add.at(votes, (mark, owner), 1)
     dark = np.bincount(mark, darkness[where] > 0.5 * ink, len(boxes)) > 3
@@ -138,8 +137,9 @@ def _labels(darkness: Array, writing: Array, ink: float, printed: Array) -> Arra
     """What each pixel is. Other dark marks may be writing that nobody marked, so are unknown."""
     labels = np.full_like(darkness, KINDS.index("specks"))
     labels[cv2.dilate(darkness, square(9)) > 0.42 * ink] = UNKNOWN
-    marks, boxes = components((darkness > 0.25 * ink).view(np.uint8))
+    _, marks, boxes, _ = cv2.connectedComponentsWithStats((darkness > 0.25 * ink).view(np.uint8))
     long = (boxes[:, 2:4].max(axis=1) > 7 * LINE_HEIGHT).view(np.uint8)
+    long[0] = 0  # the paper
     labels[cv2.dilate(long[marks], square(7)) > 0] = KINDS.index("desk")
     labels[printed] = KINDS.index("print")
     labels[cv2.dilate(writing, square(13)) > 0] = UNKNOWN

@@ -12,7 +12,6 @@ from numpy.random import Generator
 
 from inkdex.indexer.ink.clean import find_ink
 from inkdex.indexer.ink.light import square
-from inkdex.indexer.kernels.components import components
 from inkdex.indexer.readers import read
 from inkdex.lab.networks.ink.block_letters import block_hands
 from inkdex.lab.networks.ink.manuscripts import Cutting, find_pages, read_page
@@ -54,9 +53,9 @@ def plain_hand(path: Path) -> Hand:
     (document,) = read(path, options=ReadOptions(rotate=0))
     assert isinstance(document, ScanDocument)
     ink = find_ink(document)
-    marks, boxes = components(ink.mask)
+    _, marks, boxes, _ = cv2.connectedComponentsWithStats(ink.mask)
     numbers = (ink.line_at(boxes[:, :2] + boxes[:, 2:4] / 2) + 1).astype(np.uint8)
-    owners = cv2.dilate(numbers[marks] * ink.mask, square(5))
+    owners = cv2.dilate(numbers[marks.astype(int)] * ink.mask, square(5))
     lifted = cv2.convertScaleAbs(255 - ink.grey, alpha=200 / 235)
     strips = []
     for number, line in enumerate(ink.lines, 1):
