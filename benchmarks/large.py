@@ -1,8 +1,8 @@
-"""Make the large indexes that scale.py and features.py measure. Together they need 50 GB.
+"""Make the large indexes that the other benchmarks measure. Together they need 10 GB.
 
-pen-N: N synthetic writers with one file of 20 characters each, indexed by the real command.
-pen-1000000 and scan-100000: features written straight into the store. All that a search scans
-(prototype hits and residual vectors) has its real size; what it re-ranks is cut short.
+pen-1000 and pen-10000: synthetic writers with 20 characters each, indexed by the real command.
+pen-100000 and scan-100000: features written straight into the store. All that a search scans
+(prototype hits and residual vectors) has its real size; the pieces that it re-ranks are cut short.
 """
 
 import multiprocessing
@@ -24,7 +24,7 @@ from inkdex.store.merging import MAX_PAGES
 from inkdex.store.records import Original
 
 CHARACTERS = 20
-NAMES = ("pen-1000", "pen-10000", "pen-100000", "pen-1000000", "scan-100000")
+NAMES = ("pen-1000", "pen-10000", "pen-100000", "scan-100000")
 
 
 def name_of(writer: int) -> str:
@@ -57,8 +57,8 @@ def synthesise(index: Path, count: int, pool: Snapshot, shapes: int) -> None:
         columns = {name: pool.rows(position, name) for name in pool.layouts}
         whole.append(Entry(pool.page(position), pool.original(position), columns))
         short = excerpt(read_features(pool, position, [kind]), shapes, rng).columns()
-        scanned = (f"{kind}.{name}" for name in ("hits", "boxes", "residuals"))
-        templates.append(short | {name: columns[name] for name in scanned})
+        of_shapes = (name for name in columns if name.startswith(kind) and name.count(".") == 1)
+        templates.append(short | {name: columns[name] for name in of_shapes})
 
     def copy(number: int) -> Entry:
         columns, original = dict(templates[number % len(pool)]), Original(b"%d" % number, "none")
@@ -91,8 +91,8 @@ def main() -> None:
         if name == "scan-100000":
             with indexed(options.data / "scan-iam/known.csv") as pool:
                 synthesise(index, count, pool.latest().snapshot, 15)
-        elif name == "pen-1000000":
-            synthesise(index, count, Snapshot.open(options.folder / "pen-1000"), 4)
+        elif name == "pen-100000":
+            synthesise(index, count, Snapshot.open(options.folder / "pen-1000"), 10)
         else:
             index_writers(index, count)
 

@@ -1,4 +1,4 @@
-"""What the shortlist costs: against re-ranking everyone, and among 100,000 synthetic writers."""
+"""What the shortlist costs: against re-ranking everyone, and among 10,000 synthetic writers."""
 
 from pathlib import Path
 
@@ -46,7 +46,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="where large.py made the indexes")
     options = parser.parse_args()
     against_everyone(options.data / "scan-iam")
-    among_many(inkdex.Index.open(options.folder / "pen-100000"), options.data / "pen-letters")
+    among_many(inkdex.Index.open(options.folder / "pen-10000"), options.data / "pen-letters")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Work on whole collections from the shell: beside the rival, and on two cores beside one."""
+"""Work on whole collections from the shell: beside the rival, on one core, and on Dask."""
 
 import re
 import shutil
@@ -34,6 +34,17 @@ def on_one_and_two_cores(index: Path, known: Path, queries: list[Path]) -> None:
     print(f"  {len(queries)} searches: {two:.1f} s; on one core {one:.1f} s, {one / two:.2f} times")
 
 
+def on_dask(index: Path, known: Path) -> None:
+    """A cluster of two processes on this machine, which have loaded their kernels already."""
+    from distributed import LocalCluster
+
+    with LocalCluster(n_workers=2, threads_per_worker=1, dashboard_address=None) as cluster:
+        for _ in range(2):
+            shutil.rmtree(index)
+            took = seconds(INKDEX, "index", index, known, "--dask", cluster.scheduler_address)
+    print(f"  index on Dask: {took:.1f} s")
+
+
 def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--rival", action="store_true", help="let it index the same scans")
@@ -47,10 +58,9 @@ def main() -> None:
         if options.rival:
             beside_the_rival(index, options.data / "scan-iam-grey/known.csv")
         on_one_and_two_cores(index, letters / "documents.csv", notes)
+        on_dask(index, letters / "documents.csv")
         on_one_and_two_cores(index, iam / "known.csv", pages)
-        ours = seconds(INKDEX, "search", index, pages[0], runs=7)
-        peer = seconds(sys.executable, "-c", "import tslearn.metrics", runs=7)
-        print(f"one search: {ours:.2f} s; import tslearn.metrics: {peer:.2f} s")
+        on_dask(index, iam / "known.csv")
 
 
 if __name__ == "__main__":
