@@ -93,7 +93,7 @@ def prototype_users(prototype: str, latest: Latest, offset: Offset = 0) -> answe
 
 
 @router.get("/letters")
-def telling_letters(latest: Latest, letter: str | None = None) -> list[answers.Letters]:
+def distinctive_letters(latest: Latest, letter: str | None = None) -> list[answers.Letters]:
     """Letters by how well they tell writers apart, and the rarest prototypes (of one letter)."""
     return [
         answers.Letters(

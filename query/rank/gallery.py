@@ -89,14 +89,19 @@ class Gallery:
             known.parts(name), known.writer_of[pages], amounts, len(known.writers), self.cohort
         )
 
-    def _writing(self, writer: int) -> Shapes:
-        """One writer's pages as one, in the order of their hashes."""
-        known, pages = self.known, []
+    def pages_of(self, writer: int) -> list[int]:
+        """The positions of one writer's pages of this medium, in the order of their hashes."""
+        known = self.known
         positions = known.pages_of(writer)
         positions = positions[known.kinds[positions] == self.medium]
         order = np.lexsort([known.id_keys[positions], known.content_keys[positions]])
-        for position in positions[order].tolist():
-            pages.append(read_shapes(known, position, self.vocabulary_id))
+        return list(positions[order].tolist())
+
+    def _writing(self, writer: int) -> Shapes:
+        """One writer's pages as one."""
+        pages = []
+        for position in self.pages_of(writer):
+            pages.append(read_shapes(self.known, position, self.vocabulary_id))
             if sum(map(len, pages)) >= MOST_SHAPES:
                 break
         return Shapes.pooled(pages)

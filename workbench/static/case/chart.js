@@ -50,7 +50,7 @@ function routeTo(block) {
 
 function head({ bar, rival, rivals, block }, panel) {
   const blocks = [
-    [null, "The most telling letters"],
+    [null, "The letters that weigh most"],
     [OVERALL, `The writing as a whole · ${signed(bar.overall)}`],
     ...bar.blocks.map((each) => [each.name, `${titleOf(each)} · ${signed(each.evidence)}`]),
   ];

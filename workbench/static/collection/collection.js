@@ -43,7 +43,7 @@ export function collectionView() {
           ([writers, again]) =>
             writers > 0 && quiet(again ? "Calibrate again" : "Calibrate", calibrate),
         ),
-        link(address("collection"), "Telling letters and rare shapes"),
+        link(address("collection"), "Distinctive letters and rare shapes"),
         link(address("collection", { review: "audit" }), "Check the labels"),
         link(address("collection", { review: "groups" }), "Pages of unknown writers"),
         h("form.row", { role: "search", onsubmit }, box, h("button", "Find")),

@@ -1,4 +1,4 @@
-// The most telling letters, the rarest prototypes, and who uses one.
+// The most distinctive letters, the rarest prototypes, and who uses one.
 
 import * as api from "../core/api.js";
 import { button, empty, h, link, picture } from "../core/dom.js";
@@ -14,7 +14,7 @@ export function showLetters(detail, letter) {
   load(detail, "Weighing the letters…", api.get("letters", { letter }), (found) =>
     found.length
       ? [
-          h("h1", "Telling letters and rare shapes"),
+          h("h1", "Distinctive letters and rare shapes"),
           found.map((each) => vocabularyOf(each, letter)),
         ]
       : empty("The collection is empty"),
@@ -31,7 +31,7 @@ function vocabularyOf({ vocabulary, letters, rarest }, letter) {
     );
   return [
     letters.length > 0 && [
-      h("h2", "The most telling letters"),
+      h("h2", "The most distinctive letters"),
       h(
         "p.muted",
         "A longer bar means that fewer writers share each form of the letter. " +
