@@ -9,8 +9,7 @@ from tslearn.metrics import cdist_dtw
 
 import inkdex
 from inkdex.fixtures.synthetic import pen_document
-from inkdex.indexer.channels.allographs import BANDS, PART_BAND
-from inkdex.indexer.channels.characters import BAND as CHARACTER_BAND
+from inkdex.indexer.channels.allographs import MOVEMENT_BAND, OUTLINE_BAND, PART_BAND
 from inkdex.indexer.ink.draw import lay_out
 from inkdex.indexer.ink.pen import cut_trace
 from inkdex.indexer.kernels.dtw import References, dtw_distances
@@ -46,10 +45,10 @@ def main() -> None:
         assert np.array_equal(distances.argmin(1), expected.argmin(1))
         print(f"  {name} {theirs:.2f} µs, {theirs / ours:.0f} times as long")
     settings = {
-        "pen prototypes": (*vocabularies["pen"].prototypes.shape[1:], BANDS["pen"]),
-        "scan prototypes": (*vocabularies["scan"].prototypes.shape[1:], BANDS["scan"]),
+        "pen prototypes": (prototypes.shape[1] // 2, 4, MOVEMENT_BAND),
+        "scan prototypes": (*vocabularies["scan"].prototypes.shape[1:], OUTLINE_BAND),
         "parts of scanned letters": (*vocabularies["scan"].parts.shape[1:], PART_BAND),
-        "a writer's own characters": (prototypes.shape[1] // 2, 5, CHARACTER_BAND),
+        "a writer's own characters": (prototypes.shape[1] // 2, 5, MOVEMENT_BAND),
     }
     for name, (points, features, band) in settings.items():
         sample = np.random.default_rng(0).random((1024, points, features))

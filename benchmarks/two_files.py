@@ -71,6 +71,7 @@ def report(name: str, pairs: Pairs, llrs: np.ndarray, ratios: Ratios) -> None:
     for amount in np.unique(pairs.amounts).tolist():
         rows = (pairs.amounts == amount) & ~pairs.both_short
         own, same = llrs[rows].clip(*ratios.validation(amount).bounds), pairs.same[rows]
+        own[pairs.refused[rows]] = 0  # no ratio says as much as 1 does
         if min(same.sum(), (~same).sum()) >= 10:
             print(
                 f"| {name} | {amount} | {same.sum()}, {(~same).sum()} | {cllr(own, same):.2f} |",

@@ -1,11 +1,11 @@
-"""Spread work over all cores. The kernels release the GIL, so threads suffice."""
+"""Spread work over all cores. The kernels release the GIL, so threads suit long tasks."""
 
 import ctypes
 import platform
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sized
+from collections.abc import Callable, Generator, Iterable, Iterator, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache, lru_cache
@@ -96,7 +96,7 @@ def in_parallel(
     items: Iterable[Item],
     workers: int | None = None,
     ahead: int = 3,
-) -> Iterator[Result]:
+) -> Generator[Result, None, None]:
     """Results in order. Only `ahead` items a worker are under way, which bounds memory."""
     workers = workers or (1 if isinstance(items, Sized) and len(items) == 1 else cores())
     pending: deque[Future[Result]] = deque()

@@ -29,7 +29,7 @@ class _Cache(FunctionCache):  # type: ignore[misc]
             return self._load_overload(signature, context)
 
     def _index_key(self, signature: Any, codegen: Any) -> Any:
-        """Numba notices a change to the function's own file, but not to what that file imports."""
+        """Numba watches the function's own file. This adds those that it imports names from."""
         return *super()._index_key(signature, codegen), _imports_sum(self._py_func.__module__)
 
 

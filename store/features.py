@@ -156,6 +156,10 @@ class Shapes(Memo):
         points: Array = boxes[..., :2] + self.outlines[chosen, :, :2] * (boxes[..., 2:] / 255)
         return points
 
+    def numbers_by_page(self) -> list[Array]:
+        ends = np.cumsum([place.shapes for place in self.places], dtype=int)
+        return np.split(np.arange(len(self)), ends[:-1])
+
     def locate(self, number: int) -> tuple[Place, int]:
         """A shape's page, and its number there."""
         for place in self.places:

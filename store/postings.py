@@ -10,7 +10,7 @@ from inkdex.store.compiled import compiled
 from inkdex.store.records import Array, Postings
 
 
-class Part(NamedTuple):
+class PostingsPart(NamedTuple):
     """The postings of some writers."""
 
     postings: Postings
@@ -25,17 +25,17 @@ class AllPostings:
     A writer who is in several parts is also in the last one, which has their sums and prevails.
     """
 
-    parts: Sequence[Part]
+    parts: Sequence[PostingsPart]
     lengths: Array  # the shapes of each writer
     wf: Array  # how many writers use each prototype
 
     @classmethod
     def of(cls, postings: Postings) -> "AllPostings":
-        part = Part(postings, np.arange(len(postings.lengths)))
+        part = PostingsPart(postings, np.arange(len(postings.lengths)))
         return cls([part], postings.lengths, np.diff(postings.starts))
 
     @classmethod
-    def joined(cls, parts: Sequence[Part], writers: int, prototypes: int) -> "AllPostings":
+    def joined(cls, parts: Sequence[PostingsPart], writers: int, prototypes: int) -> "AllPostings":
         """With at least so many prototypes."""
         parts = [part for part in parts if part.postings.lengths.any()]
         prototypes = max([prototypes, *(len(part.postings.starts) - 1 for part in parts)])
@@ -49,7 +49,7 @@ class AllPostings:
             return found
         summed, entries = found._summed(scattered)
         wf += np.diff(summed.starts) - entries
-        return cls([*parts, Part(summed, scattered)], lengths, wf)
+        return cls([*parts, PostingsPart(summed, scattered)], lengths, wf)
 
     def in_turn(self) -> Iterator[tuple[Postings, Array]]:
         """Each part's postings and positions. Only one part at a time takes up memory."""

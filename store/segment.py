@@ -12,7 +12,7 @@ import numpy as np
 from inkdex.store.arrays import ArrayFile, CheckedArray, Layout
 from inkdex.store.disk import SALVAGE, DamageError
 from inkdex.store.manifest import SegmentFile
-from inkdex.store.postings import Part
+from inkdex.store.postings import PostingsPart
 from inkdex.store.records import (
     Array,
     Box,
@@ -151,7 +151,7 @@ class Segment:
             )
         return original
 
-    def postings(self, vocabulary: VocabularyId, positions: Array) -> Part:
+    def postings(self, vocabulary: VocabularyId, positions: Array) -> PostingsPart:
         """`positions` says where this segment's writers stand among all."""
         stored = [self.arrays[f"postings/{vocabulary}/{name}"] for name in Postings._fields]
         postings = starts, users, counts, lengths = Postings(*(array.read() for array in stored))
@@ -168,7 +168,7 @@ class Segment:
                 array.release(0, len(array))
 
         release()
-        return Part(postings, positions, release)
+        return PostingsPart(postings, positions, release)
 
     def users(self, vocabulary: VocabularyId, prototypes: Iterable[int]) -> list[str]:
         """The writers who use any of these prototypes."""

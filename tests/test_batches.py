@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import weakref
 
 import pytest
 
@@ -40,3 +41,23 @@ def test_each_query_of_a_long_batch_gets_the_answer_that_it_gets_alone(run, case
     assert (batch.exit_code, batch.stdout) == (1, alone * repeats)
     assert batch.stderr.count("no such file") == repeats
     assert not flags or json.loads(alone.splitlines()[1])["hits"][0]["writer"] == "synthetic-02"
+
+
+@forks
+def test_an_error_comes_after_all_the_results_before_it():
+    taken = []
+    with pytest.raises(ZeroDivisionError):
+        taken.extend(Batch(lambda n: n // (n != 12), range(50)).map(int))
+    assert taken == list(range(12))
+
+
+def test_a_batch_that_has_begun_cannot_be_mapped_and_a_spent_one_holds_nothing():
+    def work(number):
+        return number
+
+    batch, held = Batch(work, range(3)), weakref.ref(work)
+    del work
+    assert next(batch) == 0
+    with pytest.raises(inkdex.UsageError, match="begun"):
+        batch.map(str)
+    assert (list(batch), held()) == ([1, 2], None)

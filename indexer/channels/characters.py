@@ -32,7 +32,7 @@ class AnyCharacter(Channel):
 
     def compare(self, lineup: Lineup, learnt: Arrays) -> Evidence | None:
         question = lineup.question
-        if len(chosen := _some(question.segmented & (question.letters == b""))) == 0:
+        if len(chosen := _thinned(question.segmented & (question.letters == b""))) == 0:
             return None
         known = [writer.derived(_characters_of) for writer in lineup.writers]
         counts = np.array([len(own.numbers) * own.segmented for own in known])
@@ -55,9 +55,10 @@ class SameLetter(Channel):
 
     def compare(self, lineup: Lineup, learnt: Arrays) -> Evidence | None:
         question, peers = lineup.question, lineup.in_cohort
-        if len(chosen := _some(question.letters != b"")) == 0:
+        if len(chosen := _thinned(question.letters != b"")) == 0:
             return None
         known = [writer.derived(_characters_of) for writer in lineup.writers]
+        # A letter's samples end before whatever sorts just after it.
         bounds = np.char.add(question.letters[chosen, None], [b"", b"\x01"])
         spans = np.array([own.letters.searchsorted(bounds) for own in known])
         if not (counts := spans[..., 1] - spans[..., 0]).any():
@@ -83,7 +84,7 @@ def _is_character(shapes: Shapes) -> Array:
     return np.asarray(shapes.segmented | (shapes.letters != b""))
 
 
-def _some(wanted: Array) -> Array:
+def _thinned(wanted: Array) -> Array:
     numbers = np.flatnonzero(wanted)
     return np.asarray(numbers[spread(len(numbers), MOST_QUESTIONED)])
 

@@ -12,7 +12,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from inkdex.query.evidence.bundled import Ratios
-from inkdex.query.evidence.comparable import incomparable
+from inkdex.query.evidence.comparable import in_two_scripts, incomparable
 from inkdex.query.evidence.pairs import pair_vector
 from inkdex.query.evidence.ratios import elub, worth_of_each
 from inkdex.query.evidence.validation import Validation, validate
@@ -33,6 +33,7 @@ class Pairs(NamedTuple):
     writers: Array  # (pairs, 2)
     amounts: Array  # the one of `AMOUNTS` that it stands for
     both_short: Array
+    refused: Array  # as seeming to be in two scripts
 
     @property
     def same(self) -> Array:
@@ -69,7 +70,8 @@ def draw_pairs(
             if not incomparable(one.native, other.native):
                 name = VocabularyId.native_to(one.medium)
                 vector = pair_vector(one.native, other.native, name, model.vocabularies[name])
-                rows.append((vector, (writer, theirs), amount, both_short))
+                refused = in_two_scripts(one.native, other.native, model.vocabularies[name])
+                rows.append((vector, (writer, theirs), amount, both_short, refused))
                 wanted[writer == theirs] -= 1
     return Pairs(*map(np.array, zip(*rows, strict=True)))
 

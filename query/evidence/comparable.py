@@ -15,7 +15,7 @@ MOSTLY = 0.7
 UNREAD, READ = 0.1, 0.4  # shares of named shapes; between them the script is doubtful
 LETTERS_IN_A_STRETCH = 2  # of a scan that is not read, which is cut where the pen was lifted
 SCRIPT_CHANNELS = ("bends", "edges")
-ANOTHER_SCRIPT = 0.1  # in `script_distance`
+ANOTHER_SCRIPT = 0.11  # in `script_distance`
 _LATIN = "Latin letters"
 
 
@@ -57,6 +57,8 @@ def script_distance(one: Shapes, other: Shapes, vocabulary: Vocabulary) -> float
         cells = [each.tables[name]["cells"] for each in (one, other)]
         apart = cell_roots(cells[0]) - cell_roots(cells[1])
         axes = Codebook(**vocabulary.channels[name].arrays).hand_axes
+        if len(axes) == 0:  # a model that has not learnt them cannot tell a script from a hand
+            return 0
         explained = sum((axis @ apart) ** 2 for axis in axes)
         by_chance = sum(CELLS / 4 / (len(own) + CELLS * 3 / 8) for own in cells)
         distances.append(apart @ apart - explained - by_chance)

@@ -19,7 +19,7 @@ SAME_HAND = 1.0  # and that at which a line counts as the other writing's
 def on_mixed_page(shapes: Shapes, copied: Array) -> Array:
     """Whether each shape's page has several hands, not counting a stamp's or a form's ink."""
     mixed = np.zeros(len(shapes), bool)
-    for page in _pages(shapes):
+    for page in shapes.numbers_by_page():
         amounts = np.bincount(shapes.hands[page[~copied[page]]])
         mixed[page] = np.count_nonzero(amounts >= FEWEST_SHAPES) > 1
     return mixed
@@ -27,7 +27,7 @@ def on_mixed_page(shapes: Shapes, copied: Array) -> Array:
 
 def pages_differ(shapes: Shapes, medium: Medium, vocabulary: Vocabulary) -> bool:
     """Whether one of the longer pages is clearly in another hand than the longest."""
-    longest, *others = sorted(_pages(shapes), key=len, reverse=True)[:MOST_PAGES]
+    longest, *others = sorted(shapes.numbers_by_page(), key=len, reverse=True)[:MOST_PAGES]
     if not (others := [page for page in others if len(page) >= FEWEST_PAGE_SHAPES]):
         return False
     first = shapes.subset(longest)
@@ -60,14 +60,9 @@ def distinct_writing(shapes: Shapes, kept: Array, vocabulary: Vocabulary) -> Sha
 
 def _distinct_pages(shapes: Shapes, vocabulary: Vocabulary) -> tuple[Shapes, Array]:
     """Those pages as one, and the number that each of their shapes had."""
-    pages = {shapes.subset(numbers): numbers for numbers in _pages(shapes)}
+    pages = {shapes.subset(numbers): numbers for numbers in shapes.numbers_by_page()}
     distinct: list[Shapes] = []
     for page in sorted(pages, key=order_key, reverse=True)[:MOST_DISTINCT_PAGES]:
         if not any(find_copies(page, own, vocabulary).whole for own in distinct[-MOST_PAGES:]):
             distinct.append(page)
     return Shapes.pooled(distinct), np.concatenate([pages[page] for page in distinct])
-
-
-def _pages(shapes: Shapes) -> list[Array]:
-    ends = np.cumsum([place.shapes for place in shapes.places], dtype=int)
-    return np.split(np.arange(len(shapes)), ends[:-1])

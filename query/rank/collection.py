@@ -2,6 +2,7 @@
 
 import unicodedata
 from bisect import bisect_left
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
@@ -15,11 +16,12 @@ from inkdex.query.rank.ranker import Ranker
 from inkdex.query.rank.results import Hit
 from inkdex.store import Catalog, Snapshot
 from inkdex.store.errors import Remedy, StoreError, UsageError
-from inkdex.store.features import Memo, read_shapes
+from inkdex.store.features import Memo, Shapes, read_shapes
 from inkdex.store.model import Model
 from inkdex.store.records import REFERENCE, Array, ReadOptions, VocabularyId
 
 MOST_CHECKED = 50  # pages of the best match that a question may be a copy of
+PLAIN_COPY = 100  # shapes; a shorter copy can hide among a writer's other pages
 
 
 class Collection(Memo):
@@ -81,16 +83,8 @@ class Collection(Memo):
     def stored_as(self, question: Question, likeliest: Hit | None = None) -> list[int]:
         """Stored pages that the question consists of: the same file, or the same ink saved anew."""
         snapshot, medium, found = self.snapshot, question.features.medium, set()
-        pages = snapshot.pages_of(likeliest.writer).tolist() if likeliest else []
-        if likeliest and not (why := likeliest.justification).copies.other.any():
-            compared = {place.position for place in why.known.places}
-            pages = [at for at in pages if at not in compared]
         name = VocabularyId.native_to(medium)
-        own = {
-            at: read_shapes(snapshot, at, name)
-            for at in pages[:MOST_CHECKED]
-            if snapshot.kinds[at] == medium
-        }
+        own = dict(self._possible_originals(question, likeliest)) if likeliest else {}
         for page, features in zip(question.pages, question.page_features, strict=True):
             if origin := page.origin:
                 same_file = snapshot.holding([origin.original.sha256]).tolist()
@@ -99,6 +93,19 @@ class Collection(Memo):
                 if find_copies(features.native, stored, self.model.vocabularies[name]).whole:
                     found.add(at)
         return sorted(found)
+
+    def _possible_originals(self, question: Question, hit: Hit) -> Iterator[tuple[int, Shapes]]:
+        """Those of a writer's pages that the hit's own check for copies cannot rule out."""
+        snapshot, why = self.snapshot, hit.justification
+        pooled = why.known.derived(_by_position)
+        nothing_copied = len(question.pages) == 1 and not why.copies.other.any()
+        for at in snapshot.pages_of(hit.writer)[:MOST_CHECKED].tolist():
+            if snapshot.kinds[at] != question.features.medium:
+                continue
+            page = pooled[at] if at in pooled else read_shapes(snapshot, at, hit.vocabulary)
+            is_plain = len(pooled) == 1 or min(len(page), len(why.query)) >= PLAIN_COPY
+            if not (nothing_copied and at in pooled and is_plain):
+                yield at, page
 
     def enrolled_as(self, question: Question, likeliest: Hit) -> list[int]:
         """The same, without unlabelled pages."""
@@ -109,3 +116,11 @@ class Collection(Memo):
     def _catalog(self) -> Catalog:
         names = {name: words.ids.tolist() for name, words in self.model.vocabularies.items()}
         return Catalog.open(self.snapshot, names)
+
+
+def _by_position(writing: Shapes) -> dict[int | None, Shapes]:
+    pages = zip(writing.places, writing.numbers_by_page(), strict=True)
+    return {
+        place.position: writing.subset(numbers) if len(numbers) < len(writing) else writing
+        for place, numbers in pages
+    }

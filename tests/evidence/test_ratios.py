@@ -50,7 +50,8 @@ def gaussian_pairs(name, rng, repeats=1):
     terms = rng.normal(size=len(writers)) + 2 * (writers[:, 0] == writers[:, 1])
     vectors = np.column_stack([terms, np.ones(len(terms))])
     columns = vectors, writers, np.full(len(terms), 10), np.zeros(len(terms), bool)
-    return name, Pairs(*(column.repeat(repeats, axis=0) for column in columns))
+    refused = np.zeros(len(columns[0]), bool)
+    return name, Pairs(*(column.repeat(repeats, axis=0) for column in (*columns, refused)))
 
 
 def test_the_fit_recovers_the_true_ratio_of_two_gaussians():

@@ -113,6 +113,16 @@ def test_a_page_that_is_rescaled_and_turned_is_a_copy():
     assert "same ink twice" in inkdex.compare(page, np.ascontiguousarray(copy)).reason
 
 
+def test_a_copy_of_a_short_page_is_found_among_its_writers_other_pages(tmp_path):
+    index, word = inkdex.Index.open(tmp_path / "index", create=True), scan_document(1, 5, 12)
+    index.add([scan_document(1, seed, 300) for seed in range(3)] + [word], "ann")
+    result = index.search(
+        cv2.resize(word.pixels, None, fx=0.6, fy=0.6, interpolation=cv2.INTER_AREA)
+    )
+    assert any("this very ink is enrolled" in note for note in result.notes)
+    assert result.verdict.writer is None
+
+
 def test_a_known_page_given_twice_counts_once():
     note, page = scan_document(1, 0, 80), scan_document(1, 1, 120).pixels
     twice = inkdex.compare(note, [page, cv2.resize(page, None, fx=0.9, fy=0.9)])

@@ -3,7 +3,7 @@ import pytest
 
 import inkdex
 from inkdex.query.rank.bm25 import Bm25
-from inkdex.store.postings import AllPostings, Part, invert
+from inkdex.store.postings import AllPostings, PostingsPart, invert
 
 #        p0 p1 p2 p3   letters   θ     k1·θ
 # ann     2  2  0  0      4     1.0    1.2
@@ -41,7 +41,7 @@ def test_postings_in_parts_weigh_as_they_do_whole():
     for pages in np.split(np.arange(60), [5, 25, 50]):
         writers, local = np.unique(owners[pages], return_inverse=True)
         postings = invert(hits[pages].ravel(), np.full(len(pages), 9), local, len(writers))
-        parts.append(Part(postings, writers))
+        parts.append(PostingsPart(postings, writers))
     ours = Bm25.of(AllPostings.joined(parts, 30, 99), 1.2, 1)
     whole = Bm25.of(AllPostings.of(invert(hits.ravel(), np.full(60, 9), owners, 30, 99)), 1.2, 1)
     query, writers = np.arange(99), rng.permutation(30)
