@@ -20,22 +20,31 @@ COMPARED = ("bends", "edges", "swings", "long_pieces")
 MOST_PIECES = 1_500  # of each channel
 FARTHEST = 6  # times the distance that is typical between strangers; an odd piece counts no more
 FEWEST_SHAPES = 8  # of a line; a shorter one goes with the line before it
-FEWEST_LINES = 2  # of a hand
+FEWEST_LINES = 2  # of a hand, as a rule
 MOST_LINES = 80  # beyond this, neighbouring lines are taken together
 MOST_AMOUNT = 2_500  # pieces; beyond this, more writing makes no smaller difference count
 CHANGE_COST = 0.15  # the power at which many changes of hand make a division less likely
 LEAST_CONTRAST = 7.5
+# One line is a hand by itself only if it has so many shapes, and is far from all the others.
+LONE_SHAPES, LEAST_ODDNESS = 20, 0.4
+NEARER_IN_MORE = 0.17  # the power at which the nearest piece is nearer among more of them
 
 
 def hands_of_shapes(shapes: Shapes, name: VocabularyId, vocabulary: Vocabulary) -> Array:
     """The hand of each shape of one page, numbered from 0 by their amount of ink."""
     _, lines, sizes = np.unique(shapes.lines, return_inverse=True, return_counts=True)
-    if (count := np.count_nonzero(sizes >= FEWEST_SHAPES)) < 2 * FEWEST_LINES:
+    if (count := np.count_nonzero(sizes >= FEWEST_SHAPES)) <= FEWEST_LINES:
         return np.zeros(len(shapes), np.uint8)
     full_lines = (np.cumsum(sizes >= FEWEST_SHAPES) - 1).clip(0)
     lines = full_lines[lines] * min(count, MOST_LINES) // count
     distances, amounts = _between_lines(shapes, lines, name, vocabulary)
-    hands = _joined(_divided(np.flatnonzero(amounts), distances, amounts), distances, amounts)
+    inked = np.flatnonzero(amounts)
+    hands = _joined(_divided(inked, distances, amounts), distances, amounts)
+    # On pen pages, a line that stands out is too often the writer's own.
+    if name == VocabularyId.CONTOURS and len(hands) == 1 and len(inked) > FEWEST_LINES:
+        oddness = _oddness(inked, distances, amounts) * (np.bincount(lines)[inked] >= LONE_SHAPES)
+        if oddness.max() > LEAST_ODDNESS:
+            hands = [np.delete(inked, oddness.argmax()), inked[[oddness.argmax()]]]
     of_line = np.zeros(len(amounts), np.uint8)
     for number, hand in enumerate(sorted(hands, key=lambda hand: -amounts[hand].sum())):
         of_line[hand] = number
@@ -90,6 +99,20 @@ def _joined(hands: list[Array], distances: Array, amounts: Array) -> list[Array]
             rest = [hand for hand in hands if hand is not one and hand is not other]
             return _joined([lines, *rest], distances, amounts)
     return hands
+
+
+def _oddness(lines: Array, distances: Array, amounts: Array) -> Array:
+    """How much farther each line is from the others than they are from each other, both ways."""
+    apart, amounts = distances[np.ix_(lines, lines)], amounts[lines]
+    as_if_equal = apart + NEARER_IN_MORE * np.log(amounts)
+    oddness = np.zeros(len(lines))
+    for line in range(len(lines)):
+        rest = np.arange(len(lines)) != line
+        among, weights = np.ix_(rest, rest), _pair_weights(amounts[rest])
+        there = apart[line, rest] - np.average(apart[among], 0, weights)
+        back = as_if_equal[rest, line] - np.average(as_if_equal[among], weights=weights)
+        oddness[line] = min(there @ amounts[rest], back @ amounts[rest]) / amounts[rest].sum()
+    return oddness
 
 
 def _excess(lines: Array, distances: Array, amounts: Array) -> Array:

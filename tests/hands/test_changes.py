@@ -1,5 +1,6 @@
 import json
 
+import cv2
 import numpy as np
 import pytest
 
@@ -38,6 +39,21 @@ def test_the_boxes_of_two_hands_lie_on_either_side_of_the_change(run, mixed, tmp
     assert found["changes"] == [{"line": below["lines"][0][0], "before": "A", "after": "B"}]
     assert (tmp_path / "hands.png").read_bytes().startswith(b"\x89PNG")
     assert "2 hands found on 1 page" in run("hands", mixed).stdout
+
+
+def test_one_line_in_a_very_different_hand_is_found():
+    body, note = scan_document(1, 0, 150).pixels, scan_document(2, 0, 26).pixels
+    note = cv2.erode(
+        cv2.warpAffine(
+            note,
+            np.array([[1, -0.7, 80], [0, 1, 0]]),
+            (body.shape[1], len(note)),
+            borderMode=cv2.BORDER_REPLICATE,
+        ),
+        np.ones((3, 3)),
+    )
+    (page,) = inkdex.hands(np.vstack([note, body]))
+    assert [hand.lines for hand in page.hands][1:] == [((1, 1),)]
 
 
 @pytest.mark.parametrize(("writers", "names"), [([1, 1, 1], "A"), ([1, 2, 1, 3], "ABAC")])
