@@ -12,7 +12,7 @@ from inkdex.store.records import Array, Medium
 FEWEST_SHAPES = 16  # of a hand, once copied ink is left out
 MOST_DISTINCT_PAGES = 30  # the longest of a writing, that are weighed
 FEWEST_PAGE_SHAPES, MOST_PAGES = 25, 12  # of the pages that are compared with each other
-ANOTHER_HAND = -3.0  # the log10 ratio between two pages at which they count as two people's
+ANOTHER_HAND = -2.5  # the log10 ratio between two pages at which they count as two people's
 SAME_HAND = 1.0  # and that at which a line counts as the other writing's
 
 

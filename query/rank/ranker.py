@@ -24,6 +24,9 @@ from inkdex.store.records import MEDIA, Array, Medium, VocabularyId
 DEFAULTS = Settings()
 # Raise this whenever the same features and model would give other scores. It outdates calibrations.
 SCORING = 4
+# Strangers' scores spread less when a pen query is drawn than when it is a trace. Unscaled, some
+# stranger with pen files would often come before the true writer with scans.
+DRAWN_QUERY_SCALE = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,6 +106,8 @@ class Ranker:
         if len(question.struck) and Habits.name in joined:
             directions = gallery.habit_directions(scored.writers)
             joined[Habits.name] = _habit_shares(gallery, question)(joined[Habits.name], directions)
+        if gallery is self.pictured.get("pen"):
+            joined = {n: replace(e, shares=e.shares * DRAWN_QUERY_SCALE) for n, e in joined.items()}
         return Scored(scored.writers, {n: _counted(own, question) for n, own in joined.items()})
 
     def shortlist(
