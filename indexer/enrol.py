@@ -114,9 +114,10 @@ class Enroller:
             read() if page.options == job.options else replace(job, options=page.options).read()
         )
         page = replace(page, kind="pen" if isinstance(document, PenDocument) else "scan")
-        entry = Entry(page, job.original, self._workers.columns(document))
-        if document.origin:
-            self.report.warnings += [f"{job.original.name}: {w}" for w in document.origin.warnings]
+        columns, notes = self._workers.extract(document)
+        entry = Entry(page, job.original, columns)
+        notes += document.origin.warnings if document.origin else ()
+        self.report.warnings += [f"{job.original.name}: {note}" for note in notes]
         others = entry.columns[f"{VocabularyId.native_to(page.kind)}.{OTHER_HANDS}.hands"]
         if len(others):
             remedy = Remedy.CHOOSE_HAND if writer is None else Remedy.ENROL_ONE_HAND

@@ -38,7 +38,7 @@ def rebuild(transaction: Transaction, model: Model | None, progress: Progress) -
             job = Job(original_of(position, page), page.number, page.options, page.writer)
         except DamageError as error:
             return DamageError(error.path, error.cause, SALVAGE)
-        columns = attempt(lambda: workers.columns(job.read()))
+        columns = attempt(lambda: workers.extract(job.read()).columns)
         if isinstance(columns, InkdexError):
             raise StoreError(
                 f"{page.name} (document {page.document}) cannot be rebuilt, so nothing was "

@@ -11,7 +11,7 @@ from inkdex.indexer.ink.area import chosen_pixels
 from inkdex.indexer.pages import Job
 from inkdex.indexer.readers import decode, encode, load
 from inkdex.indexer.stored import EXTRACTED_FROM, source_of
-from inkdex.indexer.workers import page_columns
+from inkdex.indexer.workers import extract_page
 from inkdex.store import Entry, Snapshot, Transaction
 from inkdex.store.errors import Remedy, UsageError
 from inkdex.store.model import Model
@@ -155,4 +155,4 @@ def _extract(page: Page, original: Original, model: Model) -> Entry:
         name=name,
         metadata={EXTRACTED_FROM: source_of(page), **page.metadata},
     )
-    return Entry(alone, job.original, page_columns(job.read(), model))
+    return Entry(alone, job.original, extract_page(job.read(), model).columns)

@@ -10,6 +10,7 @@ from functools import partial
 from multiprocessing import resource_tracker
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from inkdex.indexer.extract import EXTRACTOR, columns_of, extract
 from inkdex.indexer.parallel import cores, keep_freed_memory, one_thread_each
@@ -24,15 +25,21 @@ CORES_FOR_SCAN_THREADS = 2  # a scan needs little of the interpreter, and is lar
 _worker_model: Model
 
 
+class Extracted(NamedTuple):
+    columns: dict[str, Array]
+    notes: tuple[str, ...]  # on how the page was read
+
+
 @dataclass(frozen=True)
 class Workers:
     count: int  # how many pages to keep under way
-    columns: Callable[[Document], dict[str, Array]]  # waits for the answer, so call it on threads
+    extract: Callable[[Document], Extracted]  # waits for the answer, so call it on threads
 
 
-def page_columns(document: Document, model: Model) -> dict[str, Array]:
+def extract_page(document: Document, model: Model) -> Extracted:
     """What every kind of worker runs."""
-    return columns_of(extract(document, model.vocabularies), model.vocabularies)
+    features = extract(document, model.vocabularies)
+    return Extracted(columns_of(features, model.vocabularies), features.notes)
 
 
 def workers_for(
@@ -42,7 +49,7 @@ def workers_for(
         return _on_dask(model, dask)
     if pages >= PAGES_WORTH_PROCESSES and cores() > 1:
         return _in_processes(model)
-    return nullcontext(Workers(cores(), partial(page_columns, model=model)))
+    return nullcontext(Workers(cores(), partial(extract_page, model=model)))
 
 
 @contextmanager
@@ -53,13 +60,13 @@ def _in_processes(model: Model) -> Iterator[Workers]:
         ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1"
     )
 
-    def columns(document: Document) -> dict[str, Array]:
+    def extracted(document: Document) -> Extracted:
         if isinstance(document, ScanDocument) and cores() <= CORES_FOR_SCAN_THREADS:
-            return page_columns(document, model)
+            return extract_page(document, model)
         try:
             with _deaf_to_ctrl_c():  # submitting may start workers
                 task = pool.submit(_in_worker, _light(document))
-            found: dict[str, Array] = task.result()
+            found: Extracted = task.result()
         except BrokenProcessPool as error:
             raise InkdexError("a worker was killed; run the same command to resume") from error
         return found
@@ -71,7 +78,7 @@ def _in_processes(model: Model) -> Iterator[Workers]:
         with ProcessPoolExecutor(
             cores(), initializer=_start_worker, initargs=(saved,), env=single, timeout=20
         ) as pool:
-            yield Workers(2 * cores(), columns)
+            yield Workers(2 * cores(), extracted)
 
 
 @contextmanager
@@ -95,8 +102,8 @@ def _start_worker(model: Path) -> None:
     _worker_model = Model.load(model)
 
 
-def _in_worker(document: Document) -> dict[str, Array]:
-    return page_columns(document, _worker_model)
+def _in_worker(document: Document) -> Extracted:
+    return extract_page(document, _worker_model)
 
 
 @contextmanager
@@ -110,10 +117,10 @@ def _on_dask(model: Model, address: str) -> Iterator[Workers]:
     except (OSError, ValueError) as error:
         raise InkdexError(f"no Dask scheduler answers at {address}; check the address") from error
 
-    def columns(document: Document) -> dict[str, Array]:
+    def extracted(document: Document) -> Extracted:
         try:
             task = client.submit(_on_cluster, _light(document), shared, EXTRACTOR, pure=False)
-            found: dict[str, Array] = task.result()
+            found: Extracted = task.result()
         except KilledWorker as error:
             raise LimitError("it killed several Dask workers; give them more memory") from error
         except (CancelledError, OSError) as error:
@@ -127,14 +134,14 @@ def _on_dask(model: Model, address: str) -> Iterator[Workers]:
             raise InkdexError(f"the Dask scheduler at {address} has no workers; start some")
         # As a task, not scattered data, so that it is made again if its worker dies.
         shared = client.submit(Model.from_bytes, model.data)
-        yield Workers(2 * threads, columns)
+        yield Workers(2 * threads, extracted)
 
 
-def _on_cluster(document: Document, model: Model, extractor: int) -> dict[str, Array]:
+def _on_cluster(document: Document, model: Model, extractor: int) -> Extracted:
     if extractor != EXTRACTOR:
         raise InkdexError("the Dask workers run another version of inkdex; install this one there")
     with one_thread_each():
-        return page_columns(document, model)
+        return extract_page(document, model)
 
 
 def _light(document: Document) -> Document:

@@ -191,3 +191,10 @@ def test_the_log_names_documents_by_hash_and_shows_any_edit(own_case, index, run
     assert "removed 2 pages" in run("info", index.folder, "--log").stdout
     path.write_bytes(path.read_bytes().replace(b"examiner", b"somebody"))
     assert inkdex.check(index.folder) == ["log.jsonl: is missing or was altered"]
+
+
+def test_a_transcription_that_does_not_fit_is_mentioned_at_enrolment(tmp_path):
+    index = inkdex.Index.open(tmp_path / "index", create=True)
+    options = inkdex.ReadOptions(text="0123456789 " * 40)
+    (warning,) = index.add(scan_document(1, 0, 40), "ann", options=options).warnings
+    assert "without the transcription" in warning
