@@ -2,6 +2,7 @@
 
 import signal
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -16,11 +17,11 @@ from inkdex.indexer.extract import EXTRACTOR, columns_of, extract
 from inkdex.indexer.parallel import cores, keep_freed_memory, one_thread_each
 from inkdex.store.errors import InkdexError, LimitError, UsageError
 from inkdex.store.model import Model
-from inkdex.store.records import Array, Document, Origin, Original, ScanDocument
+from inkdex.store.records import Array, Document, Origin, Original
 
 # Threads share the interpreter, which slows small pages. Processes take a second to start.
 PAGES_WORTH_PROCESSES = 200
-CORES_FOR_SCAN_THREADS = 2  # a scan needs little of the interpreter, and is large to send
+FEW_CORES = 4  # with more, this process has enough to do in feeding the workers
 
 _worker_model: Model
 
@@ -60,9 +61,16 @@ def _in_processes(model: Model) -> Iterator[Workers]:
         ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1"
     )
 
+    # A page that this process extracts by itself need not be sent, nor wait for a worker to start.
+    own_cores = 1 if cores() <= FEW_CORES else 0
+    own_turn = threading.Semaphore(own_cores)
+
     def extracted(document: Document) -> Extracted:
-        if isinstance(document, ScanDocument) and cores() <= CORES_FOR_SCAN_THREADS:
-            return extract_page(document, model)
+        if own_turn.acquire(blocking=False):
+            try:
+                return extract_page(document, model)
+            finally:
+                own_turn.release()
         try:
             with _deaf_to_ctrl_c():  # submitting may start workers
                 task = pool.submit(_in_worker, _light(document))
@@ -76,7 +84,11 @@ def _in_processes(model: Model) -> Iterator[Workers]:
         model.save(saved := Path(folder, "model.npz"))
         # The timeout also ends the workers of a parent that was killed.
         with ProcessPoolExecutor(
-            cores(), initializer=_start_worker, initargs=(saved,), env=single, timeout=20
+            cores() - own_cores,
+            initializer=_start_worker,
+            initargs=(saved,),
+            env=single,
+            timeout=20,
         ) as pool:
             yield Workers(2 * cores(), extracted)
 

@@ -117,8 +117,8 @@ def weighable(hit: Hit, medium: Medium) -> Weighable:
     # A writer's other pages still count beside one that somebody else has written on.
     if (mixed := on_mixed_page(why.known, copies.other)).all():
         raise NoRatioError("the known writing is in several hands; give only the writer's own")
-    questioned = distinct_writing(why.query, ~copies.one, why.vocabulary)
-    known = distinct_writing(why.known, ~copies.other & ~mixed, why.vocabulary)
+    questioned = distinct_writing(why.query, ~copies.one, medium, why.vocabulary)
+    known = distinct_writing(why.known, ~copies.other & ~mixed, medium, why.vocabulary)
     for own, side in ((questioned, "questioned"), (known, "known")):
         if len(own) < ratios.least_amount:
             raise NoRatioError(

@@ -17,7 +17,9 @@ from inkdex.indexer.letters import find_letters
 from inkdex.indexer.letters.contours import cut_contours
 from inkdex.present.strength import rate_text, ratio_text
 from inkdex.query.evidence.comparable import in_two_scripts, incomparable
+from inkdex.query.evidence.mixtures import distinct_writing
 from inkdex.query.evidence.ratios import in_words
+from inkdex.query.rank.question import ask
 
 
 def stacked(*parts):
@@ -127,6 +129,15 @@ def test_a_known_page_given_twice_counts_once():
     note, page = scan_document(1, 0, 80), scan_document(1, 1, 120).pixels
     twice = inkdex.compare(note, [page, cv2.resize(page, None, fx=0.9, fy=0.9)])
     assert twice.log10_lr == pytest.approx(inkdex.compare(note, page).log10_lr, abs=0.5)
+
+
+def test_a_copy_of_part_of_a_page_is_found_among_many_pages():
+    pages = [scan_document(1, seed, 130).pixels for seed in range(7)]
+    part = cv2.resize(pages[4][: len(pages[4]) // 2], None, fx=0.8, fy=0.8)
+    scans = inkdex.bundled_model().vocabularies["scan"]
+    with_copy = ask([*pages, part], {"scan": scans}).features.native
+    kept = distinct_writing(with_copy, np.ones(len(with_copy), bool), "scan", scans)
+    assert len(kept) == len(with_copy) - with_copy.places[-1].shapes
 
 
 def test_the_order_of_a_writings_pages_changes_nothing():
