@@ -116,7 +116,7 @@ import signal
 from inkdex.cli import app
 from inkdex.indexer import workers
 signal.signal(signal.SIGINT, signal.default_int_handler)
-workers.PAGES_WORTH_PROCESSES, workers.cores = 1, lambda: 2
+workers.PAGES_WORTH_PROCESSES, workers.FEW_CORES, workers.cores = 1, 0, lambda: 2
 app()
 """
 

@@ -54,10 +54,11 @@ def test_the_search_and_the_exported_svm_equal_scikit_learns(writers):
 
     best = theirs.best_estimator_
     margins = cross_val_predict(best, z * scale, same, cv=split, method="decision_function")
-    platt = LogisticRegression().fit(margins[:, None], same)
+    platt = LogisticRegression().fit(margins[:, None] / margins.std(), same)
     known, questioned = writers[10:, 0], writers[10:14, 1]
     differences = np.abs(questioned[:, None] - known).reshape(-1, 12)
-    expected = platt.predict_proba(best.decision_function(differences * scale)[:, None])[:, 1]
+    standardised = best.decision_function(differences * scale) / margins.std()
+    expected = platt.predict_proba(standardised[:, None])[:, 1]
     found = posteriors(ours.calibrated(), known, questioned)
     np.testing.assert_allclose(found, expected.reshape(4, 10), atol=2e-3)
 
