@@ -64,11 +64,8 @@ def _in_forks(work: Callable[[Any], Mapped], items: Sequence[Any]) -> Iterator[M
     from multiprocessing import get_context
 
     task = (lambda number: work(items[number]),)
-    pool, ahead = (
-        ProcessPoolExecutor(cores(), get_context("fork"), _start_fork, task),
-        AHEAD * cores(),
-    )
-    numbers = iter(range(1, len(items)))
+    pool = ProcessPoolExecutor(cores(), get_context("fork"), _start_fork, task)
+    numbers, ahead = iter(range(1, len(items))), AHEAD * cores()
     try:
         with one_thread_each():
             first = work(items[0])  # so that the processes share the kernels and caches it loads

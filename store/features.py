@@ -160,6 +160,11 @@ class Shapes(Memo):
         ends = np.cumsum([place.shapes for place in self.places], dtype=int)
         return np.split(np.arange(len(self)), ends[:-1])
 
+    @cached_property
+    def pages(self) -> list["Shapes"]:
+        """The shapes of each page by themselves."""
+        return [*map(self.subset, self.numbers_by_page())] if len(self.places) > 1 else [self]
+
     def locate(self, number: int) -> tuple[Place, int]:
         """A shape's page, and its number there."""
         for place in self.places:

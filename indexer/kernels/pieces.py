@@ -20,6 +20,7 @@ from inkdex.store.records import Array
 
 CELLS, AXES = 256, 2 * CODE_BYTES
 NEIGHBOURS = 32  # of a cell, among which a piece's second cell is sought
+ANSCOMBE = 3 / 8  # added to a count, so that chance moves its root alike at any size
 STEPS = 12
 RESIDUAL_AXES = 8  # the leading ones; the vector has to stay small enough to scan
 RESIDUAL_LENGTH = 700  # leaves room in an int8 for the vector of a single word
@@ -124,7 +125,7 @@ def residuals(pieces: Pieces) -> Array:
 
 def cell_roots(cells: Array) -> Array:
     """The root of each cell's share of some pieces. Chance moves all entries about equally."""
-    counts = np.bincount(cells, minlength=CELLS) + 3 / 8  # Anscombe's constant
+    counts = np.bincount(cells, minlength=CELLS) + ANSCOMBE
     roots: Array = np.sqrt(counts / counts.sum())
     return roots
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from inkdex.indexer.kernels.pieces import CELLS, Codebook, cell_roots
+from inkdex.indexer.kernels.pieces import ANSCOMBE, CELLS, Codebook, cell_roots
 from inkdex.store.features import Shapes
 from inkdex.store.model import Vocabulary
 from inkdex.store.records import Medium
@@ -60,7 +60,7 @@ def script_distance(one: Shapes, other: Shapes, vocabulary: Vocabulary) -> float
         if len(axes) == 0:  # a model that has not learnt them cannot tell a script from a hand
             return 0
         explained = sum((axis @ apart) ** 2 for axis in axes)
-        by_chance = sum(CELLS / 4 / (len(own) + CELLS * 3 / 8) for own in cells)
+        by_chance = sum(CELLS / 4 / (len(own) + CELLS * ANSCOMBE) for own in cells)
         distances.append(apart @ apart - explained - by_chance)
     return float(np.mean(distances))
 

@@ -29,11 +29,9 @@ def on_mixed_page(shapes: Shapes, copied: Array) -> Array:
 
 def pages_differ(shapes: Shapes, medium: Medium, vocabulary: Vocabulary) -> bool:
     """Whether one of the longer pages is clearly in another hand than the longest."""
-    longest, *others = sorted(shapes.numbers_by_page(), key=len, reverse=True)[:MOST_PAGES]
-    if not (others := [page for page in others if len(page) >= FEWEST_PAGE_SHAPES]):
-        return False
-    first = shapes.subset(longest)
-    llrs = (pair_llr(first, shapes.subset(page), medium, vocabulary) for page in others)
+    longest, *others = sorted(shapes.pages, key=len, reverse=True)[:MOST_PAGES]
+    long_enough = (page for page in others if len(page) >= FEWEST_PAGE_SHAPES)
+    llrs = (pair_llr(longest, page, medium, vocabulary) for page in long_enough)
     return any(llr <= ANOTHER_HAND for llr in llrs)
 
 
@@ -64,7 +62,7 @@ def _distinct_pages(shapes: Shapes, medium: Medium, vocabulary: Vocabulary) -> t
     """Those pages as one, and the number that each of their shapes had."""
     if len(shapes.places) < 2:
         return shapes, np.arange(len(shapes))
-    pages = {shapes.subset(numbers): numbers for numbers in shapes.numbers_by_page()}
+    pages = dict(zip(shapes.pages, shapes.numbers_by_page(), strict=True))
     distinct: dict[Shapes, Array] = {}  # each with its residual vector
     for page in sorted(pages, key=order_key, reverse=True)[:MOST_DISTINCT_PAGES]:
         vector = residual_vector(page, VocabularyId.native_to(medium), vocabulary).astype("f4")

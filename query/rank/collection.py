@@ -97,7 +97,8 @@ class Collection(Memo):
     def _possible_originals(self, question: Question, hit: Hit) -> Iterator[tuple[int, Shapes]]:
         """Those of a writer's pages that the hit's own check for copies cannot rule out."""
         snapshot, why = self.snapshot, hit.justification
-        pooled = why.known.derived(_by_position)
+        positions = (place.position for place in why.known.places)
+        pooled = dict(zip(positions, why.known.pages, strict=True))
         nothing_copied = len(question.pages) == 1 and not why.copies.other.any()
         for at in snapshot.pages_of(hit.writer)[:MOST_CHECKED].tolist():
             if snapshot.kinds[at] != question.features.medium:
@@ -116,11 +117,3 @@ class Collection(Memo):
     def _catalog(self) -> Catalog:
         names = {name: words.ids.tolist() for name, words in self.model.vocabularies.items()}
         return Catalog.open(self.snapshot, names)
-
-
-def _by_position(writing: Shapes) -> dict[int | None, Shapes]:
-    pages = zip(writing.places, writing.numbers_by_page(), strict=True)
-    return {
-        place.position: writing.subset(numbers) if len(numbers) < len(writing) else writing
-        for place, numbers in pages
-    }
